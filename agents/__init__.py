@@ -1,0 +1,1 @@
+"""Training recipes, baseline gains and shipped policies."""

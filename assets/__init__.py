@@ -1,0 +1,1 @@
+"""Vehicles, tires, sensors and surfaces."""

@@ -1,0 +1,1 @@
+"""Task definitions: scenario ranges and reward weights."""

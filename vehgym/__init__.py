@@ -1,0 +1,70 @@
+"""Fast Gymnasium environments for chassis and powertrain control.
+
+Importing the package registers the environments. All else loads on first use.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+if TYPE_CHECKING:
+    from vehgym import tire
+    from vehgym.adapters.sb3 import make_sb3
+    from vehgym.bench.episodes import evaluate, record
+    from vehgym.control.interface import Context, Controller
+    from vehgym.control.policy import load_policy
+    from vehgym.learn.ppo import train
+    from vehgym.params.vehicle import load_vehicle
+    from vehgym.sim.recording import Recording, load_recording
+    from vehgym.sim.simulate import simulate
+
+__version__ = "0.1.0"
+__all__ = [
+    "Context",
+    "Controller",
+    "Recording",
+    "evaluate",
+    "load_policy",
+    "load_recording",
+    "load_vehicle",
+    "make_sb3",
+    "record",
+    "simulate",
+    "tire",
+    "train",
+]
+
+_HOMES = {
+    "Context": "control.interface",
+    "Controller": "control.interface",
+    "Recording": "sim.recording",
+    "evaluate": "bench.episodes",
+    "load_policy": "control.policy",
+    "load_recording": "sim.recording",
+    "load_vehicle": "params.vehicle",
+    "make_sb3": "adapters.sb3",
+    "record": "bench.episodes",
+    "simulate": "sim.simulate",
+    "train": "learn.ppo",
+}
+
+for _task, _id in {"abs": "vehgym/ABS-v0"}.items():
+    gymnasium.register(
+        _id,
+        entry_point="vehgym.adapters.env:VehicleEnv",
+        vector_entry_point="vehgym.adapters.vector:VehicleVectorEnv",
+        kwargs={"task": _task},
+    )
+
+
+def __getattr__(name: str) -> Any:
+    if name == "tire":
+        return import_module("vehgym.tire")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'vehgym' has no attribute {name!r}")
+    return getattr(import_module(f"vehgym.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

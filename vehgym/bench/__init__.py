@@ -1,0 +1,1 @@
+"""Running controllers on seeded episodes, and comparing them."""

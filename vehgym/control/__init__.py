@@ -1,0 +1,1 @@
+"""Controllers: the interface, the rule-based baselines and policy files."""

@@ -1,0 +1,93 @@
+"""From whatever names a controller to a way of building it."""
+
+import importlib.util
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vehgym.control.interface import Context, Controller
+from vehgym.control.policy import Policy, PolicyController, load_policy
+from vehgym.params.files import AGENTS, unknown
+from vehgym.storage import PathLike
+from vehgym.tasks.task import Task
+
+POLICY_FILE = "policy.npz"
+ControllerLike = PathLike | Policy | type[Controller] | Callable[[np.ndarray], Any]
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    build: Callable[[Context], Controller]
+    batched: bool = True
+
+
+class FunctionController(Controller):
+    """Runs one episode at a time, so a function that keeps state sees its steps in order."""
+
+    def __init__(self, context: Context, function: Callable[[np.ndarray], Any]) -> None:
+        super().__init__(context)
+        self._function = function
+
+    def __call__(self, observations: np.ndarray) -> np.ndarray:
+        action = self._function(observations[0])
+        if np.shape(action) != (self.context.action_count,):
+            raise ValueError(
+                f"action must have shape ({self.context.action_count},), and the controller"
+                f" returned {action!r}"
+            )
+        return np.asarray(action)[None]
+
+
+def baselines(task: Task) -> dict[str, type[Controller]]:
+    return import_module(f"vehgym.control.{task.name}").BASELINES
+
+
+def controller_names(task: Task) -> list[str]:
+    return [*baselines(task), "agent"]
+
+
+def choose(task: Task, source: ControllerLike) -> Choice:
+    """A shipped name, a policy or its file or folder, `file.py:name`, a class or a function."""
+    if isinstance(source, Policy):
+        return Choice("policy", partial(PolicyController, policy=source))
+    if callable(source):
+        return _from_code(getattr(source, "__name__", type(source).__name__), source)
+    name = str(source)
+    if isinstance(source, str) and name in baselines(task):
+        return Choice(name, baselines(task)[name])
+    file, colon, attribute = name.rpartition(":")
+    if colon and file.endswith(".py"):
+        return _from_code(name, _load_attribute(Path(file), attribute))
+    if name.endswith(".py"):
+        raise ValueError(f"name the function too, as in {name}:my_controller")
+    path = AGENTS / task.name if source == "agent" else Path(name)
+    if not path.exists() and not path.suffix and len(path.parts) <= 1:
+        raise unknown("controller", name, controller_names(task))
+    policy = load_policy(path / POLICY_FILE if path.is_dir() else path)
+    return Choice(name, partial(PolicyController, policy=policy))
+
+
+def _from_code(name: str, code: Any) -> Choice:
+    if isinstance(code, type) and issubclass(code, Controller):
+        return Choice(name, code)
+    if isinstance(code, Controller | type) or not callable(code):
+        raise ValueError(f"controller {name} must be a function or a subclass of vehgym.Controller")
+    return Choice(name, partial(FunctionController, function=code), batched=False)
+
+
+def _load_attribute(file: Path, name: str) -> Any:
+    spec = importlib.util.spec_from_file_location(f"vehgym_user_{file.stem}", file)
+    if not file.is_file() or spec is None or spec.loader is None:
+        raise ValueError(f"controller file not found: {file}")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    if not hasattr(module, name):
+        raise ValueError(f"{file} defines no {name!r}")
+    return getattr(module, name)

@@ -1,0 +1,118 @@
+"""Trained policies: arrays plus a manifest, run without torch."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from vehgym.control.interface import Context, Controller
+from vehgym.params.files import Params, validate
+from vehgym.physics.compiler import kernel
+from vehgym.storage import PathLike, read_archive, write_archive
+
+FORMAT = 1
+_KIND = "policy"
+
+
+class Manifest(Params):
+    env_id: str
+    observation_names: list[str]
+    observation_scales: list[float]
+    action: str
+    action_levels: list[int]  # empty for continuous actions
+    period: float  # s between decisions
+    training: dict[str, Any]  # how it came about: recipe, seed, options, versions
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Dense layers with tanh between them. The last gives action means, or logits per entry."""
+
+    manifest: Manifest
+    layers: tuple[tuple[np.ndarray, np.ndarray], ...]  # weights [inputs, outputs] and biases
+
+    def __call__(self, observations: np.ndarray) -> np.ndarray:
+        """The action for one observation, or one per row. It does not depend on the other rows."""
+        inputs = len(self.manifest.observation_names)
+        if np.shape(observations)[-1:] != (inputs,) or np.ndim(observations) > 2:
+            raise ValueError(
+                f"the policy takes {inputs} inputs, not shape {np.shape(observations)}"
+            )
+        values = np.array(observations, np.float32, order="C", ndmin=2)
+        for depth, (weights, biases) in enumerate(self.layers):
+            outputs = np.empty((len(values), len(biases)), np.float32)
+            _dense(np.tanh(values, out=values) if depth else values, weights, biases, outputs)
+            values = outputs
+        if levels := self.manifest.action_levels:
+            groups = np.split(values, np.cumsum(levels)[:-1], axis=1)
+            actions = np.stack([logits.argmax(axis=1) for logits in groups], axis=1)
+        else:
+            actions = values.clip(-1.0, 1.0)
+        return actions if np.ndim(observations) == 2 else actions[0]
+
+    def save(self, path: PathLike) -> None:
+        arrays = {}
+        for depth, (weights, biases) in enumerate(self.layers):
+            arrays |= {f"weights_{depth}": weights, f"biases_{depth}": biases}
+        write_archive(path, _KIND, FORMAT, self.manifest.model_dump(), arrays)
+
+
+def load_policy(path: PathLike) -> Policy:
+    """Open a policy file. Nothing in it is unpickled or run."""
+    header, arrays = read_archive(path, _KIND, FORMAT)
+    manifest = validate(Manifest, {k: header[k] for k in header.keys() - {"kind", "format"}}, path)
+    width, layers = len(manifest.observation_names), []
+    for depth in range(max(1, (len(arrays) + 1) // 2)):
+        weights, biases = (arrays.get(f"{name}_{depth}") for name in ("weights", "biases"))
+        if (
+            weights is None
+            or biases is None
+            or weights.shape != (width, *biases.shape)
+            or not all(a.dtype == np.float32 and np.isfinite(a).all() for a in (weights, biases))
+        ):
+            raise ValueError(
+                f"{path} is damaged: layer {depth} is missing, misshapen or not finite"
+            )
+        layers.append((np.ascontiguousarray(weights), biases))
+        width = len(biases)
+    if manifest.action_levels and width != sum(manifest.action_levels):
+        raise ValueError(f"{path} is damaged: its last layer does not match its actions")
+    return Policy(manifest, tuple(layers))
+
+
+class PolicyController(Controller):
+    """Feeds a policy its own entries by name, so a wider observation fits too."""
+
+    def __init__(self, context: Context, policy: Policy) -> None:
+        super().__init__(context)
+        manifest, names = policy.manifest, context.observation_names
+        for what in ("env_id", "action", "period"):
+            if getattr(manifest, what) != getattr(context, what):
+                raise ValueError(
+                    f"the policy was trained with {what} = {getattr(manifest, what)!r},"
+                    f" not {getattr(context, what)!r}"
+                )
+        if missing := [name for name in manifest.observation_names if name not in names]:
+            raise ValueError(
+                f"the policy needs the observation {missing[0]!r}; set `observation` and `history`"
+                " as they were in its training"
+            )
+        self._policy = policy
+        self._columns = [names.index(name) for name in manifest.observation_names]
+        if context.observation_scales[self._columns].tolist() != manifest.observation_scales:
+            raise ValueError("the policy was trained on observations with other scales")
+
+    def __call__(self, observations: np.ndarray) -> np.ndarray:
+        return self._policy(observations.take(self._columns, axis=1))
+
+
+@kernel
+def _dense(inputs: np.ndarray, weights: np.ndarray, biases: np.ndarray, out: np.ndarray) -> None:
+    """Not BLAS: its rounding depends on the batch size, and a replay would leave its episode."""
+    for row in range(len(inputs)):
+        for output in range(len(biases)):
+            out[row, output] = biases[output]
+        for index in range(len(weights)):
+            value = inputs[row, index]
+            for output in range(len(biases)):
+                out[row, output] += value * weights[index, output]

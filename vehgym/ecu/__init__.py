@@ -1,0 +1,1 @@
+"""What a control unit computes from sensor signals and nominal parameters alone."""

@@ -1,0 +1,130 @@
+"""The vehicle-speed estimator of a brake control unit.
+
+Under ABS no wheel shows the car's speed, so the estimate integrates the accelerometer. A braked
+wheel never outruns the car, so a faster wheel pulls it up. It is pulled down only by a wheel that
+has rolled calmly with little pressure.
+"""
+
+from typing import Any
+
+from vehgym.params.vehicle import Vehicle
+from vehgym.physics.common import GRAVITY, at_least, at_most, clamp
+from vehgym.physics.compiler import law, routine
+from vehgym.sim.layout import TICK, WHEELS, Record, Signal, Tile, axle_of, channel, side_of
+
+ESTIMATE = (
+    channel("speed", "m/s", "estimated forward speed"),
+    channel("slip", "", "estimated slip", WHEELS),
+    channel("wheel_acceleration", "m/s²", "filtered acceleration of the tread", WHEELS),
+    channel("ax", "m/s²", "forward acceleration, less offset and pitch"),
+    Signal("vy", "m/s", "rough lateral velocity"),
+    Signal("ax_offset", "m/s²", "the accelerometer's reading in steady cruise"),
+    Signal("tread_speed", "m/s", "at the last tick", WHEELS),
+    Signal("calm_ticks", "", "for how long the wheel has rolled freely", WHEELS),
+)
+
+CRUISE_READINGS = 16  # ticks of steady driving from which the unit knows its offset
+LEAST_SPEED = 1.0  # m/s by which estimated slip is divided
+_ACCELERATION_SHARE = 0.6  # of each new wheel acceleration in the filtered one
+_CALM_ACCELERATION = 4.0  # m/s² between wheel and car
+_CALM_TICKS = 4.0
+_FREE_SHARE = 0.5  # a wheel that brakes less than this share of the average is far from its peak
+_SAFE_CREEP = 0.7  # share of the nominal elastic slip that even a stiff tire has
+_PULL_UP, _PULL_DOWN = 0.08, 0.1  # share of the gap that closes per tick
+_VY_LEAK = 0.01  # per tick
+
+
+def describe_unit(vehicle: Vehicle) -> dict[str, Any]:
+    """The nominal figures that the unit is programmed with: the car at half its payload."""
+    body, tire, axles = vehicle.body, vehicle.tire, (vehicle.front, vehicle.rear)
+    payload = 0.5 * body.payload
+    mass, wheelbase = vehicle.mass + payload, vehicle.wheelbase
+    rear_share = (vehicle.front.distance + payload * body.payload_position / mass) / wheelbase
+    shares = (1.0 - rear_share, rear_share)
+    transfer = mass * body.height / (2.0 * wheelbase)
+    brake_sum = vehicle.front.brake_gain + vehicle.rear.brake_gain
+    pitch = roll_stiffness = 0.0
+    for axle in axles:
+        links = 0.5 * mass * axle.brake_gain / brake_sum * axle.pitch_center / axle.distance
+        pitch += ((transfer - links) / axle.spring + transfer / tire.vertical_stiffness) / wheelbase
+        roll_stiffness += 0.5 * axle.track**2 * axle.spring + axle.anti_roll
+    roll = mass * (body.height - vehicle.front.roll_center) / roll_stiffness
+    return {
+        "radius": tire.radius,
+        "half_track": [axle.track / 2.0 for axle in axles],
+        "force_per_pressure": [axle.brake_gain / tire.radius for axle in axles],
+        "wheel_mass": [axle.wheel_inertia / tire.radius**2 for axle in axles],
+        "per_corner_mass": [2.0 / (share * mass) for share in shares],
+        "per_cx": 1.0 / tire.cx,
+        "ax_gain": 1.0 / (1.0 + GRAVITY * pitch),
+        "ay_gain": 1.0 / (1.0 + GRAVITY * roll),
+    }
+
+
+@routine
+def learn_cruise(estimate: Tile, sensed: Tile, lane: int, unit: Record) -> None:
+    """Take in one of the CRUISE_READINGS that come before a maneuver."""
+    estimate.ax_offset[lane] += sensed.ax[lane] / CRUISE_READINGS
+    for wheel in range(4):
+        tread = sensed.wheel_speed[wheel, lane] * unit.radius
+        estimate.tread_speed[wheel, lane] = tread
+        estimate.speed[lane] += tread / (4 * CRUISE_READINGS)
+
+
+@law
+def estimate_speed(estimate: Tile, sensed: Tile, lane: int, unit: Record) -> None:
+    speed, yaw_rate = estimate.speed[lane], sensed.yaw_rate[lane]
+    ax = (sensed.ax[lane] - estimate.ax_offset[lane]) * unit.ax_gain
+    vy = estimate.vy[lane] + TICK * (sensed.ay[lane] * unit.ay_gain - yaw_rate * speed)
+    estimate.ax[lane], estimate.vy[lane] = ax, vy * (1.0 - _VY_LEAK)
+    speed += TICK * (ax + yaw_rate * vy)
+
+    front = _faster(
+        _judge(0, estimate, sensed, lane, unit), _judge(1, estimate, sensed, lane, unit)
+    )
+    rear = _faster(_judge(2, estimate, sensed, lane, unit), _judge(3, estimate, sensed, lane, unit))
+    witness, pull_up, pull_down = _faster(front, rear)
+    gap = witness - speed
+    estimate.speed[lane] = speed = at_least(
+        speed + gap * (pull_up if gap > 0.0 else pull_down), 0.0
+    )
+
+    per_speed = 1.0 / at_least(speed, LEAST_SPEED)
+    for wheel in range(4):
+        ground = speed - yaw_rate * side_of(wheel) * unit.half_track[axle_of(wheel)]
+        estimate.slip[wheel, lane] = (estimate.tread_speed[wheel, lane] - ground) * per_speed
+
+
+Witness = tuple[float, float, float]  # a speed of the car, and its pull upward and downward
+
+
+@law
+def _judge(wheel: int, estimate: Tile, sensed: Tile, lane: int, unit: Record) -> Witness:
+    axle, ax = axle_of(wheel), estimate.ax[lane]
+    tread = sensed.wheel_speed[wheel, lane] * unit.radius
+    raw = (tread - estimate.tread_speed[wheel, lane]) * (1.0 / TICK)
+    acceleration = estimate.wheel_acceleration[wheel, lane]
+    acceleration += _ACCELERATION_SHARE * (raw - acceleration)
+    estimate.tread_speed[wheel, lane] = tread
+    estimate.wheel_acceleration[wheel, lane] = acceleration
+
+    force = at_least(sensed.pressure[wheel, lane], 0.0) * unit.force_per_pressure[axle]
+    restless = abs(acceleration - ax) * (1.0 / _CALM_ACCELERATION)
+    free = force * unit.per_corner_mass[axle] < 0.15 - _FREE_SHARE * at_most(ax, 0.0)
+    calm = estimate.calm_ticks[wheel, lane] + 1.0
+    estimate.calm_ticks[wheel, lane] = calm = calm if free & (restless < 1.0) else 0.0
+
+    creep = at_most(_SAFE_CREEP * force * unit.per_cx, 0.03)
+    speed = tread * (1.0 + creep) + sensed.yaw_rate[lane] * side_of(wheel) * unit.half_track[axle]
+    # A wheel that is spinning up overshoots, so its pull is weak.
+    return speed, _PULL_UP * clamp(2.0 - restless, 0.1, 1.0), _PULL_DOWN * (calm >= _CALM_TICKS)
+
+
+@law
+def _faster(one: Witness, other: Witness) -> Witness:
+    first = one[0] > other[0]
+    return (
+        one[0] if first else other[0],
+        one[1] if first else other[1],
+        one[2] if first else other[2],
+    )

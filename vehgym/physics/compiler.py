@@ -1,0 +1,74 @@
+"""How laws and kernels are compiled and cached.
+
+A law is an ordinary Python function that compiled code inlines. A kernel is an entry point from
+Python. Neither allocates or raises.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core import cgutils
+from numba.extending import intrinsic, register_jitable
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# No fast-math flag, not even fused multiply-add: vector and scalar code must round alike.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_COMPILED_LAYERS = ("physics", "params", "sim", "ecu", "tasks", "control")
+
+
+def law(function: Function) -> Function:
+    """Let compiled code call `function`. It is inlined, so a lane loop around it vectorizes."""
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
+
+
+def routine(function: Function) -> Function:
+    """Like `law`, for a long function that no lane loop calls: compiled once, not inlined."""
+    return register_jitable(**_OPTIONS)(function)
+
+
+@intrinsic
+def hoisted(typing_context: Any, record: Any) -> Any:
+    """A local copy of a record of shared numbers, to read inside a lane loop.
+
+    The compiler cannot tell that stores to the lanes leave the original alone, and then gives up
+    on vectorizing. The copy dissolves into registers.
+    """
+
+    def copy(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        local = cgutils.alloca_once(builder, context.get_data_type(record))
+        local.align = 8
+        cgutils.raw_memcpy(builder, local, arguments[0], cgutils.intp_t(record.size), 1)
+        return local
+
+    return record(record), copy
+
+
+def kernel(function: Callable[..., Any], *built_from: Callable[..., Any]) -> Any:
+    """Compile `function` on first use and keep the result on disk.
+
+    numba notices edits to the function's own file only, so the cache entry is named after a hash
+    of every compiled source, and of the functions that a factory has `built_from`.
+    """
+    digest = hashlib.sha256(_package_digest())
+    for part in built_from:
+        digest.update(f"{part.__module__}.{part.__qualname__}".encode())
+        digest.update(Path(inspect.getfile(part)).read_bytes())
+    function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # no writable cache folder: compile in each process
+        compiled.enable_caching()
+    return compiled
+
+
+@cache
+def _package_digest() -> bytes:
+    package = Path(__file__).parents[1]
+    sources = sorted(path for name in _COMPILED_LAYERS for path in (package / name).rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()

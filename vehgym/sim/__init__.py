@@ -1,0 +1,1 @@
+"""Cars in memory: their layout, the step, road, driver, sensors and recordings."""

@@ -1,0 +1,106 @@
+"""What a task is: its signals, actions and observations, and two compiled functions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from vehgym.params.vehicle import Vehicle
+from vehgym.sim.conditions import Condition, condition
+from vehgym.sim.layout import TICK, Layout, Signal, channel
+
+OBSERVATION_LIMIT = 10.0  # scaled entries are clipped to ± this, whatever the vehicle
+
+TIME_LIMIT = condition("time_limit", "s", "the episode is truncated here", 40.0, TICK, 7200.0)
+
+_EPISODE = (
+    Signal("ticks", "", "since the reset"),
+    Signal("steps", "", "decisions since the reset"),
+    Signal("reward", "", "of this decision"),
+    Signal("score", "", "the episode's return; higher is better"),
+    Signal("ended", "", "1 once the task has reached a terminal state"),
+    Signal("case", "", "which of the scenario's cases was drawn"),
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A signal in an observation: its value in SI units, divided by `scale`."""
+
+    name: str
+    path: str
+    scale: float
+
+
+@dataclass(frozen=True)
+class Actions:
+    """One kind of action, and the signals that it is written to.
+
+    Without `levels` each entry is a number from −1 to 1. With them, entry i is a whole number
+    below `levels[i]`, and `offsets[i]` is added to it.
+    """
+
+    meaning: str
+    paths: tuple[str, ...]
+    levels: tuple[int, ...] = ()
+    offsets: tuple[int, ...] = ()
+
+
+def task_layout(
+    conditions: Sequence[Condition], costs: Sequence[Signal], **groups: Sequence[Signal]
+) -> Layout:
+    """A task's own groups, and the ones that the engine needs.
+
+    Each tick, the task writes every `cost`. The engine weighs them into `reward` and `total`.
+    """
+    return Layout(
+        **groups,
+        episode=_EPISODE,
+        cost=costs,
+        reward=[channel(c.name, "", f"reward in this tick for {c.meaning}") for c in costs],
+        total=[Signal(c.name, "", f"reward so far for {c.meaning}") for c in costs],
+        conditions=conditions,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    name: str
+    env_id: str
+    description: str
+    folder: Path  # holds task.toml and scenarios/
+    layout: Layout
+    actions: Mapping[str, Actions]  # the default first
+    observations: Mapping[str, tuple[Entry, ...]]  # the default first
+    # begin(tile, lane, own setup, surfaces, key) starts a zeroed lane whose conditions are drawn.
+    begin: Callable[..., None]
+    # tick(tile, lanes, own setup) advances the tile by one tick.
+    tick: Callable[..., None]
+    describe: Callable[[Vehicle, float], Mapping[str, Any]]  # the own setup, from vehicle and dt
+    ticks_per_decision: int = 1
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [s for s in self.layout.signals.values() if isinstance(s, Condition)]
+
+    @property
+    def terms(self) -> list[str]:
+        return [self.layout.signals[path].name for path in self.layout.group("cost")]
+
+    @property
+    def results(self) -> dict[str, str]:
+        """The name and signal of each figure that a finished episode reports."""
+        return {
+            "score": "episode.score",
+            **{self.layout.signals[path].name: path for path in self.layout.group("metrics")},
+            **{f"reward_{term}": f"total.{term}" for term in self.terms},
+        }
+
+    def entries(self, observation: str) -> list[tuple[str, Entry, Signal]]:
+        """Each number in an observation, with its name."""
+        return [
+            (f"{entry.name}_{label}" if label else entry.name, entry, signal)
+            for entry in self.observations[observation]
+            for signal in [self.layout.signals[entry.path]]
+            for label in signal.per or ("",)
+        ]

@@ -1,0 +1,1 @@
+"""Draws from a recording and nothing else."""
