@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from vehgym.control.interface import Context, Controller
     from vehgym.control.policy import load_policy
     from vehgym.learn.ppo import train
+    from vehgym.params.cycle import load_cycle
     from vehgym.params.vehicle import load_vehicle
     from vehgym.sim.recording import Recording, load_recording
     from vehgym.sim.simulate import simulate
@@ -25,6 +26,7 @@ __all__ = [
     "Controller",
     "Recording",
     "evaluate",
+    "load_cycle",
     "load_policy",
     "load_recording",
     "load_vehicle",
@@ -40,6 +42,7 @@ _HOMES = {
     "Controller": "control.interface",
     "Recording": "sim.recording",
     "evaluate": "bench.episodes",
+    "load_cycle": "params.cycle",
     "load_policy": "control.policy",
     "load_recording": "sim.recording",
     "load_vehicle": "params.vehicle",

@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -21,16 +22,25 @@ _MANIFEST = "manifest.json"
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block succeeds."""
     target = Path(path)
-    if target.is_dir():
-        raise ValueError(f"cannot write {target}: it is a folder")
+    check_writable(target)
     scratch = target.with_name(f".{target.stem}.{secrets.token_hex(4)}{target.suffix}")
     try:
+        yield scratch
+        scratch.replace(target)
+    except OSError as error:
+        raise ValueError(f"cannot write {target}: {error.strerror or error}") from error
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def check_writable(path: PathLike) -> None:
+    """Fail now, not after long work, if `path` cannot be written."""
+    target = Path(path)
+    if target.is_dir():
+        raise ValueError(f"cannot write {target}: it is a folder")
+    try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield scratch
-            scratch.replace(target)
-        finally:
-            scratch.unlink(missing_ok=True)
+        tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:
         raise ValueError(f"cannot write {target}: {error.strerror or error}") from error
 

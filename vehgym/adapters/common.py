@@ -31,7 +31,7 @@ def observation_space(options: Options) -> spaces.Box:
 
 def action_space(options: Options) -> spaces.Space:
     if options.actions.levels:
-        return spaces.MultiDiscrete(options.actions.levels)
+        return spaces.MultiDiscrete(list(options.actions.levels))
     return spaces.Box(-1.0, 1.0, (options.action_count,), np.float32)
 
 

@@ -1,1 +1,28 @@
+"""The `vehgym` command. Each subcommand imports what it needs when it runs, so help is quick."""
 
+import sys
+
+import typer
+
+from vehgym.cli import catalog, demo, episodes, training, viewing
+
+app = typer.Typer(
+    help="Fast Gymnasium environments for chassis and powertrain control.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+app.command()(demo.demo)
+app.command("list")(catalog.catalog)
+app.command()(episodes.run)
+app.command()(training.train)
+app.command()(episodes.bench)
+app.command()(viewing.replay)
+
+
+def main() -> None:
+    try:
+        app()
+    except ValueError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -15,6 +15,7 @@ from vehgym.control.interface import Context, Controller
 from vehgym.control.policy import Policy, PolicyController, load_policy
 from vehgym.params.files import AGENTS, unknown
 from vehgym.storage import PathLike
+from vehgym.tasks.options import Options
 from vehgym.tasks.task import Task
 
 POLICY_FILE = "policy.npz"
@@ -51,6 +52,13 @@ def baselines(task: Task) -> dict[str, type[Controller]]:
 
 def controller_names(task: Task) -> list[str]:
     return [*baselines(task), "agent"]
+
+
+def shipped_controllers(options: Options) -> list[str]:
+    """The baselines, and the agent if it was trained for this kind of action."""
+    task = options.task
+    fits = load_policy(AGENTS / task.name / POLICY_FILE).manifest.action == options.action
+    return controller_names(task) if fits else list(baselines(task))
 
 
 def choose(task: Task, source: ControllerLike) -> Choice:

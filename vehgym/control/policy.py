@@ -1,7 +1,7 @@
 """Trained policies: arrays plus a manifest, run without torch."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from vehgym.storage import PathLike, read_archive, write_archive
 
 FORMAT = 1
 _KIND = "policy"
+_ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0.0)}
 
 
 class Manifest(Params):
@@ -21,12 +22,13 @@ class Manifest(Params):
     action: str
     action_levels: list[int]  # empty for continuous actions
     period: float  # s between decisions
+    activation: Literal["tanh", "relu"]
     training: dict[str, Any]  # how it came about: recipe, seed, options, versions
 
 
 @dataclass(frozen=True)
 class Policy:
-    """Dense layers with tanh between them. The last gives action means, or logits per entry."""
+    """A multilayer perceptron. Its last layer gives action means, or logits for each entry."""
 
     manifest: Manifest
     layers: tuple[tuple[np.ndarray, np.ndarray], ...]  # weights [inputs, outputs] and biases
@@ -39,9 +41,10 @@ class Policy:
                 f"the policy takes {inputs} inputs, not shape {np.shape(observations)}"
             )
         values = np.array(observations, np.float32, order="C", ndmin=2)
+        activate = _ACTIVATIONS[self.manifest.activation]
         for depth, (weights, biases) in enumerate(self.layers):
             outputs = np.empty((len(values), len(biases)), np.float32)
-            _dense(np.tanh(values, out=values) if depth else values, weights, biases, outputs)
+            _dense(activate(values) if depth else values, weights, biases, outputs)
             values = outputs
         if levels := self.manifest.action_levels:
             groups = np.split(values, np.cumsum(levels)[:-1], axis=1)
@@ -51,7 +54,7 @@ class Policy:
         return actions if np.ndim(observations) == 2 else actions[0]
 
     def save(self, path: PathLike) -> None:
-        arrays = {}
+        arrays: dict[str, np.ndarray] = {}
         for depth, (weights, biases) in enumerate(self.layers):
             arrays |= {f"weights_{depth}": weights, f"biases_{depth}": biases}
         write_archive(path, _KIND, FORMAT, self.manifest.model_dump(), arrays)

@@ -28,7 +28,7 @@ LEAST_SPEED = 1.0  # m/s by which estimated slip is divided
 _ACCELERATION_SHARE = 0.6  # of each new wheel acceleration in the filtered one
 _CALM_ACCELERATION = 4.0  # m/s² between wheel and car
 _CALM_TICKS = 4.0
-_FREE_SHARE = 0.5  # a wheel that brakes less than this share of the average is far from its peak
+_FREE_SHARE = 0.4  # a wheel that brakes less than this share of the average is far from its peak
 _SAFE_CREEP = 0.7  # share of the nominal elastic slip that even a stiff tire has
 _PULL_UP, _PULL_DOWN = 0.08, 0.1  # share of the gap that closes per tick
 _VY_LEAK = 0.01  # per tick
@@ -55,6 +55,10 @@ def describe_unit(vehicle: Vehicle) -> dict[str, Any]:
         "force_per_pressure": [axle.brake_gain / tire.radius for axle in axles],
         "wheel_mass": [axle.wheel_inertia / tire.radius**2 for axle in axles],
         "per_corner_mass": [2.0 / (share * mass) for share in shares],
+        "transfer": [
+            sign * 2.0 * transfer / (share * mass * GRAVITY)
+            for sign, share in zip((-1.0, 1.0), shares, strict=True)
+        ],
         "per_cx": 1.0 / tire.cx,
         "ax_gain": 1.0 / (1.0 + GRAVITY * pitch),
         "ay_gain": 1.0 / (1.0 + GRAVITY * roll),
@@ -110,7 +114,8 @@ def _judge(wheel: int, estimate: Tile, sensed: Tile, lane: int, unit: Record) ->
 
     force = at_least(sensed.pressure[wheel, lane], 0.0) * unit.force_per_pressure[axle]
     restless = abs(acceleration - ax) * (1.0 / _CALM_ACCELERATION)
-    free = force * unit.per_corner_mass[axle] < 0.15 - _FREE_SHARE * at_most(ax, 0.0)
+    load_share = 1.0 + unit.transfer[axle] * ax
+    free = force * unit.per_corner_mass[axle] < 0.15 - _FREE_SHARE * at_most(ax, 0.0) * load_share
     calm = estimate.calm_ticks[wheel, lane] + 1.0
     estimate.calm_ticks[wheel, lane] = calm = calm if free & (restless < 1.0) else 0.0
 

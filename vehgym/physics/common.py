@@ -7,6 +7,8 @@ from vehgym.physics.compiler import law
 GRAVITY = 9.81  # m/s²
 AIR_DENSITY = 1.2  # kg/m³
 BAR = 1e5  # Pa
+STANDSTILL = 0.1  # m/s below which a car counts as stopped
+LOCKED_SLIP = 0.9  # beyond which a wheel counts as locked
 
 
 @law

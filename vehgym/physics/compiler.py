@@ -19,18 +19,18 @@ from numba.extending import intrinsic, register_jitable
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math flag, not even fused multiply-add: vector and scalar code must round alike.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _COMPILED_LAYERS = ("physics", "params", "sim", "ecu", "tasks", "control")
 
 
 def law(function: Function) -> Function:
     """Let compiled code call `function`. It is inlined, so a lane loop around it vectorizes."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    return register_jitable(forceinline=True, **OPTIONS)(function)
 
 
 def routine(function: Function) -> Function:
     """Like `law`, for a long function that no lane loop calls: compiled once, not inlined."""
-    return register_jitable(**_OPTIONS)(function)
+    return register_jitable(**OPTIONS)(function)
 
 
 @intrinsic
@@ -61,7 +61,7 @@ def kernel(function: Callable[..., Any], *built_from: Callable[..., Any]) -> Any
         digest.update(f"{part.__module__}.{part.__qualname__}".encode())
         digest.update(Path(inspect.getfile(part)).read_bytes())
     function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
     with suppress(RuntimeError):  # no writable cache folder: compile in each process
         compiled.enable_caching()
     return compiled

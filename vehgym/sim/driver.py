@@ -13,10 +13,14 @@ _MAX_DELAY = 0.3  # s
 _SLOTS = round(_MAX_DELAY / TICK) + 1
 _ARM_SHARE = lag_share(0.08, TICK)  # the arms follow the intent with a lag of 0.08 s
 HANDWHEEL_RATE = math.radians(800.0)  # rad/s, at most
-_PREVIEW_TIME = 1.0  # s
+# Chosen on the linear bicycle model to reject a yaw moment without weaving, from 6 to 38 m/s,
+# with up to 0.28 s of delay and with tires that have lost 60% of their cornering stiffness.
+_PREVIEW_TIME = 0.9  # s
 _LEAST_PREVIEW = 6.0  # m
-_HEADING_GAIN = 1.0
-_YAW_DAMPING = 0.5
+_AIM_GAIN = 3.2
+_YAW_DAMPING = 0.85
+_SIDESLIP_SEEN = 0.4  # the driver goes more by where the nose points than by the true course
+_TRIM_RATE = 0.2  # 1/s at which a lasting offset is learned
 
 DRIVER_CONDITIONS = (
     condition("driver_delay", "s", "the driver's reaction time", 0.2, 0.0, _MAX_DELAY),
@@ -26,6 +30,7 @@ DRIVER = (
     channel("path_offset", "m", "distance to the left of the center line"),
     channel("heading_error", "", "sine of the angle from the center line to the car"),
     Signal("alignment", "", "cosine of that angle"),
+    Signal("trim", "m", "learned correction of the aim"),
     Signal("understeer", "rad·s²/m", "the driver's feel for this car"),
     Signal("reaction_ticks", "", "reaction time"),
     Signal("intent", "rad", "steering angles that are yet to reach the arms", slots(_SLOTS)),
@@ -42,6 +47,7 @@ def start_driver(
     for slot in range(_SLOTS):
         driver.intent[slot, lane] = car.steer[lane]
     locate_on_path(driver, car, road, lane)
+    driver.trim[lane] = -_miss_ahead(driver, car, lane)
 
 
 @law
@@ -57,14 +63,21 @@ def locate_on_path(driver: Tile, car: Tile, road: Tile, lane: int) -> None:
 
 
 @law
+def _miss_ahead(driver: Tile, car: Tile, lane: int) -> float:
+    drift = car.vx[lane] * driver.heading_error[lane]
+    drift += _SIDESLIP_SEEN * car.vy[lane] * driver.alignment[lane]
+    return driver.path_offset[lane] + drift * _PREVIEW_TIME
+
+
+@law
 def steer(driver: Tile, car: Tile, road: Tile, lane: int, model: Record) -> None:
     """Aim at a point ahead on the line, and catch the car's yaw."""
     speed, curvature = car.speed[lane], road.curvature[lane]
     per_preview = 1.0 / at_least(speed * _PREVIEW_TIME, _LEAST_PREVIEW)
-    drift = car.vx[lane] * driver.heading_error[lane] + car.vy[lane] * driver.alignment[lane]
-    miss = driver.path_offset[lane] + drift * _PREVIEW_TIME
+    driver.trim[lane] += _TRIM_RATE * TICK * driver.path_offset[lane]
+    miss = driver.trim[lane] + _miss_ahead(driver, car, lane)
     extra_yaw = (car.yaw_rate[lane] - speed * curvature) * per_preview * _PREVIEW_TIME
-    wanted = curvature - 2.0 * miss * per_preview * per_preview - _YAW_DAMPING * extra_yaw
+    wanted = curvature - _AIM_GAIN * miss * per_preview * per_preview - _YAW_DAMPING * extra_yaw
     angle = wanted * (model.wheelbase + driver.understeer[lane] * speed * speed)
     angle = clamp(angle, -model.steering.max_angle, model.steering.max_angle)
 

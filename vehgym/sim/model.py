@@ -70,7 +70,7 @@ def _mode_rates(vehicle: Vehicle) -> dict[str, float]:
     tread_x = scale * tire.cx * temperature_factor(find(CAR_CONDITIONS, "temperature").low)
     tread_y = scale * tire.cy
     lightest = min(vehicle.front.wheel_inertia, vehicle.rear.wheel_inertia) / tire.radius**2
-    rates = {}
+    rates: dict[str, float] = {}
     for name, axle in (("front", vehicle.front), ("rear", vehicle.rear)):
         # The inverse mass that a force at one of four contact patches meets in the body.
         mobility = 4.0 * (

@@ -30,7 +30,7 @@ ROAD = (
 _BUMP_LENGTH = 0.5  # m between the points of the finest layer; each further layer is 4 times longer
 _LEAD_IN = 3.0  # m over which bumps grow from a level start
 # Bump height per √(Gd(n0)·length), which puts the layers' summed spectrum on the ISO 8608 line.
-_BUMP_SCALE = 0.25
+_BUMP_SCALE = 0.31
 
 
 def describe_surfaces(base: Surface, patch: Surface) -> dict[str, list[float]]:

@@ -56,7 +56,7 @@ def simulate(
             _sample(steer, times, condition("steer", "rad", "", 0.0, -lock, lock)),
             _sample(brake, times, condition("brake", "", "", 0.0, 0.0, 1.0)),
         ],
-        names="steer,brake",
+        dtype=[("steer", "f8"), ("brake", "f8")],
     )
     tiles = _LAYOUT.allocate(1)
     values = {c.name: c.default for c in CAR_CONDITIONS} | conditions | {"grade": grade}

@@ -156,7 +156,7 @@ class Batch:
         return np.flatnonzero(self.terminated | self.truncated)
 
     def results(self, envs: np.ndarray) -> np.ndarray:
-        """One row per `result_names`, one column per index. NaN marks a figure that has no value."""
+        """One row per `result_names`, one column per index. NaN marks a missing figure."""
         return self._rows[envs // LANES, self._result_rows, envs % LANES]
 
     def lengths(self, envs: np.ndarray) -> list[int]:

@@ -54,6 +54,7 @@ class Meta(_Part):
     scenario: str | None = None
     controller: str | None = None
     seed: int | None = None
+    metrics: dict[str, float] = {}
 
 
 def read_meta(meta: Mapping[str, Any]) -> Meta:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from vehgym.physics.common import LOCKED_SLIP, STANDSTILL
 from vehgym.sim.layout import WHEELS
 from vehgym.sim.recording import Recording
 from vehgym.viewer.meta import read_meta
@@ -15,8 +16,6 @@ MAX_GHOSTS = len(SERIES) - 1
 _CAR_CHANNELS = ("time", "x", "y", "yaw", "vx", "vy", "yaw_rate", "steer", "distance")
 _WHEEL_CHANNELS = ("wheel_speed", "slip", "lateral_slip", "pressure")
 # The ABS metrics draw the same lines, so that the picture agrees with the figures.
-_STANDSTILL = 0.1  # m/s, counting 1 rad/s of yaw as 1 m/s
-_LOCKED_SLIP = 0.9
 _LEAST_LOCK_SPEED = 2.0  # m/s
 
 
@@ -62,11 +61,12 @@ class Moment:
 
     @property
     def stopped(self) -> bool:
-        return bool(self.speed + abs(self["yaw_rate"]) < _STANDSTILL)
+        last = self.index == len(self.run.time) - 1
+        return self.speed < STANDSTILL or (last and bool(self.run.meta.metrics.get("stopped")))
 
     @property
     def locked(self) -> np.ndarray:
-        return (np.abs(self["slip"]) > _LOCKED_SLIP) & (self.speed > _LEAST_LOCK_SPEED)
+        return (np.abs(self["slip"]) > LOCKED_SLIP) & (self.speed > _LEAST_LOCK_SPEED)
 
 
 def read_runs(recording: Recording, ghosts: Iterable[Recording]) -> list[Run]:

@@ -16,29 +16,24 @@ _PATIENCE = 3  # ticks that a hold waits for the wheel to answer
 
 @law
 def cycle_valves(seen: Record, memory: Record, unit: Record, gains: Record) -> None:
+    weaker_rear = 2 if seen.slip[2] < seen.slip[3] else 3
     for wheel in range(4):
-        phase = _next_phase(wheel, seen, memory, gains)
+        watched = weaker_rear if wheel > 1 else wheel
+        phase = _next_phase(wheel, watched, seen, memory, gains)
         if phase == memory.phase[wheel]:
             memory.age[wheel] += 1
         else:
             if phase == DUMP and memory.phase[wheel] != HOLD_LOW:
-                memory.lock_level[wheel] = memory.grip[wheel]
+                memory.lock_level[wheel] = memory.grip[watched]
             memory.phase[wheel], memory.age[wheel] = phase, 0
-        memory.request[wheel] = _pulse(wheel, seen, memory, unit, gains)
-    lower = min(memory.brake[2] + memory.request[2], memory.brake[3] + memory.request[3])
-    for wheel in range(2, 4):
-        matched = lower - memory.brake[wheel]
-        if matched < memory.request[wheel] - gains.select_low_band:
-            memory.request[wheel] = matched
-        else:
-            memory.request[wheel] = min(memory.request[2], memory.request[3])
+        memory.request[wheel] = _pulse(wheel, watched, seen, memory, unit, gains)
 
 
 @law
-def _next_phase(wheel: int, seen: Record, memory: Record, gains: Record) -> int:
-    phase, age, slip = memory.phase[wheel], memory.age[wheel], -seen.slip[wheel]
-    surplus = seen.wheel_acceleration[wheel] - seen.ax
-    limit = gains.slip_limit + gains.slip_per_g * memory.grip[wheel] / GRAVITY
+def _next_phase(wheel: int, watched: int, seen: Record, memory: Record, gains: Record) -> int:
+    phase, age, slip = memory.phase[wheel], memory.age[wheel], -seen.slip[watched]
+    surplus = seen.wheel_acceleration[watched] - seen.ax
+    limit = gains.slip_limit + gains.slip_per_g * memory.grip[watched] / GRAVITY
     limit = limit * (gains.rear_limit if wheel > 1 else 1.0)
     limit += gains.speed_margin / max(seen.speed, 1.0)
     diving = surplus < -(gains.first_dive if phase == APPLY else gains.dive)
@@ -55,22 +50,29 @@ def _next_phase(wheel: int, seen: Record, memory: Record, gains: Record) -> int:
         return HOLD_HIGH if diving else BUILD_IN_STEPS
     if diving:
         return HOLD_HIGH
-    if phase == BUILD_FAST and memory.brake[wheel] > 0.95 * gains.refill * memory.lock_level[wheel]:
+    if (
+        phase == BUILD_FAST
+        and memory.brake[watched] > 0.95 * gains.refill * memory.lock_level[wheel]
+    ):
         return BUILD_IN_STEPS
     return phase
 
 
 @law
-def _pulse(wheel: int, seen: Record, memory: Record, unit: Record, gains: Record) -> float:
+def _pulse(
+    wheel: int, watched: int, seen: Record, memory: Record, unit: Record, gains: Record
+) -> float:
     """Pulses are sized to the pressure at hand, so that they stay fine on snow."""
-    phase, age, brake = memory.phase[wheel], memory.age[wheel], memory.brake[wheel]
+    phase, age, brake = memory.phase[wheel], memory.age[wheel], memory.brake[watched]
     if phase == APPLY:
         return GRAVITY
     if phase == DUMP:
-        dive = max(seen.ax - seen.wheel_acceleration[wheel], 0.0) * unit.wheel_share[axle_of(wheel)]
+        dive = (
+            max(seen.ax - seen.wheel_acceleration[watched], 0.0) * unit.wheel_share[axle_of(wheel)]
+        )
         return -(gains.dump + gains.dump_share * brake + gains.dump_per_dive * dive)
     if phase == BUILD_FAST:
-        return max(gains.refill * memory.lock_level[wheel] - brake, 0.0)
+        return max(gains.refill * memory.lock_level[wheel] - memory.brake[wheel], 0.0)
     if phase == BUILD_IN_STEPS and age % _STEP_TICKS == 0:
         # Steps grow while the wheel stays calm: the road may have become better.
         return (gains.step + gains.step_share * brake) * (1.0 + gains.step_growth * age)

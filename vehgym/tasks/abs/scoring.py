@@ -6,17 +6,26 @@ asphalt. No failure ends an episode: a spinning car slides on, and pays until it
 
 import math
 
-from vehgym.physics.common import at_least, at_most, clamp
+from vehgym.physics.common import GRAVITY, LOCKED_SLIP, STANDSTILL, at_least, at_most, clamp
 from vehgym.physics.compiler import law, routine
 from vehgym.physics.tire import braking_peak, speed_fade
-from vehgym.sim.layout import TICK, WHEELS, Record, Signal, Tile, channel, each_wheel, total
+from vehgym.sim.layout import (
+    TICK,
+    WHEELS,
+    Record,
+    Signal,
+    Tile,
+    axle_of,
+    channel,
+    each_wheel,
+    total,
+)
 from vehgym.sim.step import tire_capacity
 
 SETTLING_TIME = 0.3  # s after the pedal at which efficiency starts to count
 LEAST_SPEED = 2.0  # m/s below which efficiency and locks no longer count
-STANDSTILL = 0.1  # m/s, counting 1 rad/s of yaw as 1 m/s
-LOCKED_SLIP = 0.9
-_STEERABLE_SLIP, _UNSTEERABLE_SLIP = 0.3, 0.8
+_STILL_YAW_RATE = 0.25  # rad/s
+_STEERABLE_SLIP, _PER_SLIP_SPAN = 0.3, 1.0 / 0.5  # steering fades over that span of slip
 _WORST_OFFSET = 3.0  # m
 _WORST_HEADING = 0.25  # rad
 
@@ -26,6 +35,7 @@ COSTS = (
     Signal("deviation", "", "the squared distance from the line, in m², up to 9"),
     Signal("heading", "", "the squared angle to the line, in units of 0.25 rad, up to 1"),
     Signal("lock", "", "the share of wheels too deep in slip to steer, from 0.3 to 0.8"),
+    Signal("overbraking", "", "brake force beyond the peak at such wheels, over the car's weight"),
     Signal("chatter", "", "the mean change of valve duty"),
 )
 
@@ -67,11 +77,15 @@ def score(tile: Tile, lane: int, model: Record) -> None:
     peak, speed = total(task.peak_force, lane), car.speed[lane]
     braking = total(car.fx_sum, lane) * (math.copysign(1.0, -car.vx[lane]) / model.substeps)
     moving = 1.0 if speed > LEAST_SPEED else 0.0
-    deepest = sliding = chatter = 0.0
+    per_radius = 1.0 / model.tire.radius
+    deepest = sliding = surplus = chatter = 0.0
     for wheel in range(4):
         slip, valve = abs(car.slip[wheel, lane]), car.valve[wheel, lane]
         deepest = at_least(deepest, slip)
-        sliding += clamp(slip, _STEERABLE_SLIP, _UNSTEERABLE_SLIP) - _STEERABLE_SLIP
+        depth = clamp((slip - _STEERABLE_SLIP) * _PER_SLIP_SPAN, 0.0, 1.0)
+        force = car.pressure[wheel, lane] * car.brake_gain[axle_of(wheel), lane] * per_radius
+        sliding += depth
+        surplus += depth * at_least(force - task.peak_force[wheel, lane], 0.0)
         chatter += abs(valve - task.last_valve[wheel, lane])
         task.last_valve[wheel, lane] = valve
 
@@ -82,13 +96,16 @@ def score(tile: Tile, lane: int, model: Record) -> None:
     cost.time[lane] = lost * task.per_ideal_time[lane]
     cost.deviation[lane] = share * at_most(offset * offset, _WORST_OFFSET**2)
     cost.heading[lane] = share * clamp(askew, 0.0, 1.0)
-    cost.lock[lane] = share * moving * sliding * (0.25 / (_UNSTEERABLE_SLIP - _STEERABLE_SLIP))
+    cost.lock[lane] = share * moving * 0.25 * sliding
+    cost.overbraking[lane] = share * moving * surplus * car.per_mass[lane] * (1.0 / GRAVITY)
     cost.chatter[lane] = share * 0.25 * chatter
 
     counting = TICK * moving * ((tile.episode.ticks[lane] + 0.5) * TICK > SETTLING_TIME)
     task.impulse[lane] += counting * braking
     task.peak_impulse[lane] += counting * peak
-    stopped = speed + abs(car.yaw_rate[lane]) < STANDSTILL
+    # After a hard stop the body rocks back, and may pass through rest between two ticks.
+    rocking = (speed < 4.0 * STANDSTILL) & (car.vx[lane] * car.previous_vx[lane] < 0.0)
+    stopped = ((speed < STANDSTILL) | rocking) & (abs(car.yaw_rate[lane]) < _STILL_YAW_RATE)
     distance, spun = car.distance[lane], metrics.spun[lane]
     metrics.stopping_distance[lane] = distance if stopped else math.nan
     metrics.efficiency[lane] = task.impulse[lane] / at_least(task.peak_impulse[lane], 1e-9)

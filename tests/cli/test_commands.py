@@ -1,0 +1,90 @@
+import json
+import sys
+
+import pytest
+from PIL import Image
+
+import vehgym
+from vehgym.cli import main
+
+
+@pytest.fixture
+def command(monkeypatch, capsys, tmp_path):
+    """Run a command line in an empty folder; returns its output and its messages."""
+
+    def run(line, status=0):
+        monkeypatch.setattr(sys, "argv", ["vehgym", *line.split()])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        assert stop.value.code == status, err
+        return out, err
+
+    monkeypatch.chdir(tmp_path)
+    return run
+
+
+def test_list(command):
+    catalog = json.loads(command("list --json")[0])
+    assert catalog["tasks"]["abs"]["controllers"] == ["none", "threshold", "slip", "agent"]
+    assert catalog["vehicles"] == ["hatchback", "sedan", "suv"]
+    assert "wet-cobble" in command("list")[0]
+
+
+def test_run_then_replay(command):
+    out, _ = command("run abs -c slip -s dry --seed 3 --set speed=10 --out run.npz --json")
+    run = vehgym.load_recording("run.npz")
+    assert json.loads(out)["metrics"] == run.meta["metrics"]
+    assert run["vx"][0] == 10
+    command("replay run.npz --ghost run.npz --out clip.gif")
+    with Image.open("clip.gif") as clip:
+        assert clip.n_frames > 10
+
+
+def test_bench_takes_a_users_function(command, tmp_path):
+    (tmp_path / "mine.py").write_text("def coast(observation):\n    return [-1, -1, -1, -1]\n")
+    line = "bench abs -c slip -c mine.py:coast -s wet --episodes 3 --seed 2"
+    summary = json.loads(command(f"{line} --out report --json")[0])["controllers"]
+    expected = vehgym.evaluate("abs", "slip", 3, 2, scenario="wet")["stopping_distance"]
+    assert summary["slip"]["stopping_distance"]["mean"] == expected.mean()
+    assert summary["mine.py:coast"]["stopping_distance"]["mean"] is None
+    saved = json.loads((tmp_path / "report" / "bench.json").read_text())["controllers"]
+    assert saved["slip"]["stopping_distance"]["values"] == expected.tolist()
+    assert "timed out" in command(line)[0]
+
+
+def test_demo_twice_keeps_both_agents(command, tmp_path):
+    for _ in range(2):
+        out, _ = command("demo --seconds 0.1 --episodes 4")
+    assert all(name in out for name in ("none", "threshold", "slip", "trained", "efficiency"))
+    for folder in ("demo-1", "demo-2"):
+        files = {path.name for path in (tmp_path / "runs" / folder).iterdir()}
+        assert files == {"policy.npz", "bench.json", "run.npz", "replay.gif"}
+
+
+def test_train_then_bench(command):
+    assert json.loads(command("train abs --out mine --steps 1 --json")[0])["steps"] > 0
+    assert "mine" in command("bench abs -c mine --episodes 2")[0]
+    assert "trained agent" in command("train abs --out mine --steps 1", status=2)[1]
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("run abz", "unknown task 'abz'"),
+        ("run abs --vehicle no.toml", "not found"),
+        ("run abs --set speed", "NAME=VALUE"),
+        ("run abs --seed -1", "seed"),
+        ("run abs -c slip --out .", "folder"),
+        ("bench abs --episodes 0", "episodes"),
+        ("bench abs -c agent --action valves", "trained with action"),
+        ("train abs --out x --algo nope", "unknown algo"),
+        ("replay nothing.npz --out x.gif", "No such file"),
+        ("replay nothing.npz --seed 4", "already recorded"),
+    ],
+)
+def test_bad_input_exits_2_with_one_message(command, line, message):
+    out, err = command(line, status=2)
+    assert out == ""
+    assert message in err
+    assert err.count("\n") == 1

@@ -1,0 +1,3 @@
+from vehgym.cli import main
+
+main()
