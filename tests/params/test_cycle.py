@@ -120,7 +120,7 @@ def test_an_error_names_the_line_and_the_cause(load, text, unit, message):
     [
         ("wltp", None, "did you mean 'wltc'"),
         ("nowhere.csv", None, "cycle file not found"),
-        (3, None, "must be a name, a path or a Cycle"),
+        (3, None, "must be a name or a path"),
         ("udds", "knots", "unknown speed unit 'knots'"),
     ],
 )

@@ -161,9 +161,8 @@ def test_every_condition_changes_the_episode():
 
     plain = score()
     for condition in TASK.conditions:
-        value = (
-            1.0 if condition.name == "time_limit" else 0.1 * condition.low + 0.9 * condition.high
-        )
+        value = 0.1 * condition.low + 0.9 * condition.high
+        value = {"time_limit": 1.0, "pedal": 0.2}.get(condition.name, value)
         assert score(**{condition.name: value}) != plain, condition.name
     assert plain not in (score(surface="concrete"), score(other_surface="snow"))
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from vehgym.cli import catalog, demo, episodes, training, viewing
+from vehgym.cli import catalog, demo, episodes, training, tuning, viewing
 
 app = typer.Typer(
     help="Fast Gymnasium environments for chassis and powertrain control.",
@@ -16,6 +16,7 @@ app.command()(demo.demo)
 app.command("list")(catalog.catalog)
 app.command()(episodes.run)
 app.command()(training.train)
+app.command()(tuning.tune)
 app.command()(episodes.bench)
 app.command()(viewing.replay)
 

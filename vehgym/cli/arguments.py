@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 TaskName = Annotated[str, Argument(metavar="TASK", help="See `vehgym list`.")]
-CONTROLLER_HELP = "A baseline, `agent`, a policy file or its folder, or file.py:name."
+CONTROLLER_HELP = "A baseline, `agent`, a policy file or its folder, a gains file, or file.py:name."
 ControllerName = Annotated[str, Option("--controller", "-c", help=CONTROLLER_HELP)]
 Scenario = Annotated[str, Option("--scenario", "-s", help="A name or a TOML file.")]
 Vehicle = Annotated[str, Option(help="A name or a TOML file.")]

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from vehgym.control.gains import read_gains
 from vehgym.control.interface import Context, Controller
 from vehgym.control.policy import Policy, PolicyController, load_policy
 from vehgym.params.files import AGENTS, unknown
@@ -62,7 +63,7 @@ def shipped_controllers(options: Options) -> list[str]:
 
 
 def choose(task: Task, source: ControllerLike) -> Choice:
-    """A shipped name, a policy or its file or folder, `file.py:name`, a class or a function."""
+    """A shipped name, a policy or its file or folder, a gains file, `file.py:name`, or code."""
     if isinstance(source, Policy):
         return Choice("policy", partial(PolicyController, policy=source))
     if callable(source):
@@ -75,11 +76,23 @@ def choose(task: Task, source: ControllerLike) -> Choice:
         return _from_code(name, _load_attribute(Path(file), attribute))
     if name.endswith(".py"):
         raise ValueError(f"name the function too, as in {name}:my_controller")
+    if name.endswith(".toml"):
+        return _from_gains(task, Path(name))
     path = AGENTS / task.name if source == "agent" else Path(name)
     if not path.exists() and not path.suffix and len(path.parts) <= 1:
         raise unknown("controller", name, controller_names(task))
     policy = load_policy(path / POLICY_FILE if path.is_dir() else path)
     return Choice(name, partial(PolicyController, policy=policy))
+
+
+def _from_gains(task: Task, path: Path) -> Choice:
+    gains = read_gains(path)
+    kind: Any = baselines(task).get(gains.controller)
+    if gains.task != task.name or kind is None or not kind.has_gains:
+        raise ValueError(
+            f"{path} is for {gains.task} {gains.controller}, not a {task.name} baseline"
+        )
+    return Choice(str(path), partial(kind, gains=gains.values))
 
 
 def _from_code(name: str, code: Any) -> Choice:

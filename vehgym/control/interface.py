@@ -3,12 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
+from vehgym.control.gains import load_gains
 from vehgym.params.files import unknown
 from vehgym.params.vehicle import Vehicle
-from vehgym.sim.layout import WHEELS
+from vehgym.sim.layout import WHEELS, pack
 from vehgym.tasks.options import Options
 
 
@@ -75,6 +77,8 @@ class Reader:
 class Controller(ABC):
     """Maps a batch of observations to a batch of actions."""
 
+    has_gains: ClassVar[bool] = False
+
     def __init__(self, context: Context) -> None:
         self.context = context
 
@@ -83,3 +87,16 @@ class Controller(ABC):
 
     def forget(self, envs: np.ndarray) -> None:  # noqa: B027
         """Drop any memory of these rows: each starts a new episode."""
+
+
+class Baseline(Controller):
+    """A controller whose gains are in `agents/`. `gains` changes some or all of them."""
+
+    has_gains = True
+    task: ClassVar[str]
+    name: ClassVar[str]
+
+    def __init__(self, context: Context, gains: Mapping[str, float] | None = None) -> None:
+        super().__init__(context)
+        values = load_gains(self.task, self.name).changed(gains).values
+        self.gains = pack({name: float(value) for name, value in values.items()})

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from vehgym.params.files import ASSETS, shipped, unknown
+from vehgym.params.files import ASSETS, locate, unknown
 from vehgym.params.table import Column, Table, read_table
 from vehgym.params.units import ANGLE, RATIO, SPEED, TIME, find_unit, squash
 from vehgym.storage import PathLike
@@ -83,14 +83,16 @@ class Cycle:
         return float(np.trapezoid(self.speed, self.time))
 
 
-def load_cycle(source: PathLike | Cycle, unit: str | None = None) -> Cycle:
+def load_cycle(
+    source: PathLike | Cycle, unit: str | None = None, beside: Path | None = None
+) -> Cycle:
     """A shipped cycle by name, or a file's. `unit` is that of speed, if the file names none."""
     speed_unit = find_unit(str(unit), SPEED)
     if unit is not None and speed_unit is None:
         raise unknown("speed unit", unit, (each.name for each in SPEED))
     if isinstance(source, Cycle):
         return source
-    path = _locate(source)
+    path = locate("cycle", source, CYCLES, beside, ".csv")
     table = read_table(path, _COLUMNS, {"speed": speed_unit} if speed_unit else {}, headerless=True)
     time, speed = table.columns["time"], table.columns["speed"]
     if time.unit is None:
@@ -104,21 +106,6 @@ def load_cycle(source: PathLike | Cycle, unit: str | None = None) -> Cycle:
     if fault := _first_fault(time.values, speed.values, grade):
         raise table.error(fault[1], row=fault[0])
     return Cycle(path.stem, time.values, speed.values, grade)
-
-
-def _locate(source: PathLike) -> Path:
-    names = shipped(CYCLES, ".csv")
-    if isinstance(source, str) and source.lower() in names:
-        return CYCLES / f"{source.lower()}.csv"
-    try:
-        path = Path(source).expanduser()
-        if path.is_file():
-            return path
-    except (TypeError, RuntimeError, OSError):
-        raise ValueError(f"cycle must be a name, a path or a Cycle, not {source!r:.80}") from None
-    if path.suffix or len(path.parts) > 1:
-        raise ValueError(f"cycle file not found: {path}")
-    raise unknown("cycle", source, names)
 
 
 def _grade(table: Table) -> np.ndarray:

@@ -42,21 +42,22 @@ def shipped(folder: Path, suffix: str = ".toml") -> list[str]:
     return sorted(path.stem for path in folder.glob(f"*{suffix}"))
 
 
-def locate(what: str, source: PathLike, folder: Path, beside: Path | None = None) -> Path:
+def locate(
+    what: str, source: PathLike, folder: Path, beside: Path | None = None, suffix: str = ".toml"
+) -> Path:
     """The file that a shipped name or a path means. A path in a file starts `beside` that file."""
-    if isinstance(source, str) and source in shipped(folder):
-        return folder / f"{source}.toml"
+    names = shipped(folder, suffix)
+    if isinstance(source, str) and source.lower() in names:
+        return folder / f"{source.lower()}{suffix}"
     try:
-        path = Path(source).expanduser()
-    except TypeError:
-        raise ValueError(f"{what} must be a name or a path, not {source!r}") from None
-    if beside is not None:
-        path = beside.parent / path
-    if path.is_file():
-        return path
+        path = (Path() if beside is None else beside.parent) / Path(source).expanduser()
+        if path.is_file():
+            return path
+    except (TypeError, RuntimeError, OSError):
+        raise ValueError(f"{what} must be a name or a path, not {source!r:.80}") from None
     if Path(source).suffix or len(Path(source).parts) > 1:
         raise ValueError(f"{what} file not found: {path}")
-    raise unknown(what, source, shipped(folder))
+    raise unknown(what, source, names)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

@@ -10,9 +10,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from vehgym.control.interface import Context, Controller, Reader
+from vehgym.control.interface import Baseline, Context, Controller, Reader
 from vehgym.ecu.speed import describe_unit
-from vehgym.params.files import AGENTS, read_toml
 from vehgym.physics.common import GRAVITY, clamp
 from vehgym.physics.compiler import kernel, law
 from vehgym.sim.layout import TICK, Record, axle_of, pack, side_of
@@ -40,24 +39,22 @@ class NoAbs(Controller):
         return np.full((len(observations), 4), 2.0 if self.context.action_levels else 1.0)
 
 
-class RuleAbs(Controller):
+class RuleAbs(Baseline):
     """Runs a compiled rule that sets `memory.request` for each wheel."""
 
-    name: ClassVar[str]
+    task = "abs"
     memory: ClassVar[list[Any]] = []
     run: ClassVar[Any]
 
     def __init__(self, context: Context, gains: Mapping[str, float] | None = None) -> None:
-        super().__init__(context)
-        gains = {**read_toml(AGENTS / "abs" / "baselines.toml")[self.name], **(gains or {})}
-        self._gains = pack({name: float(value) for name, value in gains.items()})
+        super().__init__(context, gains)
         self._unit = pack(_describe(context))
         self._memory = np.zeros(context.size, np.dtype(_MEMORY + self.memory, align=True))
         self._read = Reader(context, _INPUTS)
 
     def __call__(self, observations: np.ndarray) -> np.ndarray:
         actions = np.empty((len(self._memory), 4), np.float32)
-        type(self).run(self._read(observations), self._memory, self._unit, self._gains, actions)
+        type(self).run(self._read(observations), self._memory, self._unit, self.gains, actions)
         return actions
 
     def forget(self, envs: np.ndarray) -> None:
