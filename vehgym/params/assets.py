@@ -10,7 +10,11 @@ from vehgym.params.files import ASSETS, locate, merge, read_toml
 from vehgym.storage import PathLike
 
 # Keys whose value may name another file in place of a table, and the shipped folder for each.
-FOLDERS = {"vehicle": "vehicles", "tire": "tires", "sensors": "sensors", "surface": "surfaces"}
+FOLDERS = {
+    **{kind: f"{kind}s" for kind in ("vehicle", "tire", "surface", "engine", "converter")},
+    "sensors": "sensors",
+    "gearbox": "gearboxes",
+}
 _MAX_DEPTH = 8
 
 
@@ -26,10 +30,23 @@ def read_asset(
     path = locate(kind, source, ASSETS / FOLDERS[kind], beside)
     if depth > _MAX_DEPTH:
         raise ValueError(f"{path}: base files refer to each other in a circle")
-    data = _with_parts(read_toml(path), path, depth)
+    own = read_toml(path)
+    data = _with_parts(own, path, depth)
     if "base" in data:
-        data = merge(read_asset(kind, data.pop("base"), path, depth + 1)[0], data)
+        base = read_asset(kind, data.pop("base"), path, depth + 1)[0]
+        data = merge(_without_named_parts(base, own), data)
     return data, path
+
+
+def _without_named_parts(base: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """A part that a file names takes the place of its base's, and is not laid over it."""
+    return {
+        key: _without_named_parts(value, own[key])
+        if isinstance(value, Mapping) and isinstance(own.get(key), Mapping)
+        else value
+        for key, value in base.items()
+        if not (key in FOLDERS and isinstance(own.get(key), str))
+    }
 
 
 def _with_parts(table: Mapping[str, Any], path: Path, depth: int) -> dict[str, Any]:
@@ -37,6 +54,6 @@ def _with_parts(table: Mapping[str, Any], path: Path, depth: int) -> dict[str, A
     for key, value in table.items():
         if key in FOLDERS and isinstance(value, str):
             filled[key] = read_asset(key, value, path, depth + 1)[0]
-        elif isinstance(value, Mapping):
+        elif isinstance(value, Mapping) and key not in FOLDERS:
             filled[key] = _with_parts(value, path, depth)
     return filled

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from importlib import resources
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -111,6 +111,8 @@ def _faults(model: type[BaseModel], error: ValidationError) -> Iterable[str]:
 
 def _keys(model: Any, location: tuple[int | str, ...]) -> list[str]:
     for name in location:
-        field = getattr(model, "model_fields", {}).get(name)
-        model = field.annotation if field else None
+        if field := getattr(model, "model_fields", {}).get(name):
+            # Looks through `X | None`, `list[X]` and `dict[str, X]`.
+            kinds = (field.annotation, *get_args(field.annotation))
+            model = next((kind for kind in kinds if hasattr(kind, "model_fields")), None)
     return list(getattr(model, "model_fields", ()))

@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import model_validator
 
 from vehgym.params.assets import quantity, read_asset
+from vehgym.params.driveline import Driveline
 from vehgym.params.files import Params, validate
 from vehgym.params.sensors import Sensors
 from vehgym.params.tire import Tire
@@ -63,6 +64,7 @@ class Vehicle(Params):
     steering: Steering
     brakes: Brakes
     sensors: Sensors
+    driveline: Driveline | None = None
 
     @property
     def mass(self) -> float:

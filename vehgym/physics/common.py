@@ -28,6 +28,12 @@ def clamp(value: float, low: float, high: float) -> float:
 
 
 @law
+def flush(value: float) -> float:
+    """End a decay at zero: many processors are slow at the subnormal numbers on the way."""
+    return value if abs(value) > 1e-30 else 0.0
+
+
+@law
 def lag_share(time_constant: float, dt: float) -> float:
     """The share of its remaining gap that a first-order lag closes in dt [s]."""
     return 1.0 - math.exp(-dt / time_constant) if time_constant > 0.0 else 1.0

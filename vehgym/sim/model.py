@@ -1,6 +1,7 @@
 """What all cars of a batch share: the nominal vehicle, its constants and the time step."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,11 @@ _PEAK_LOAD = 2.0  # times a laden wheel's static load
 _MAX_PHASE = 0.6  # rad of the fastest mode per step; the method is stable up to 2
 
 
-def describe_model(vehicle: Vehicle, dt: float = DEFAULT_STEP) -> dict[str, Any]:
+def describe_model(
+    vehicle: Vehicle, dt: float = DEFAULT_STEP, other_rates: Mapping[str, float] | None = None
+) -> dict[str, Any]:
     """The fields of the `model` record. Its step is `dt` or less, as the vehicle demands."""
-    substeps = count_substeps(vehicle, dt)
+    substeps = count_substeps(vehicle, dt, other_rates or {})
     step = TICK / substeps
     axles = (vehicle.front, vehicle.rear)
 
@@ -48,11 +51,11 @@ def describe_model(vehicle: Vehicle, dt: float = DEFAULT_STEP) -> dict[str, Any]
     }
 
 
-def count_substeps(vehicle: Vehicle, dt: float) -> int:
+def count_substeps(vehicle: Vehicle, dt: float, other_rates: Mapping[str, float]) -> int:
     """Steps per tick: enough for `dt`, and for the vehicle's fastest mode in any scenario."""
     if not isinstance(dt, int | float) or not TICK / MAX_SUBSTEPS <= dt <= TICK:
         raise ValueError(f"dt must be from {TICK / MAX_SUBSTEPS:g} to {TICK:g} s, not {dt!r}")
-    rate, cause = max((rate, cause) for cause, rate in _mode_rates(vehicle).items())
+    rate, cause = max((rate, cause) for cause, rate in {**_mode_rates(vehicle), **other_rates}.items())
     needed = math.ceil(TICK * rate / _MAX_PHASE)
     if needed > MAX_FORCED_SUBSTEPS:
         raise ValueError(

@@ -3,7 +3,7 @@
 import math
 
 from vehgym.physics.brake import valve_rate
-from vehgym.physics.common import at_least, rotate, sine_cosine
+from vehgym.physics.common import at_least, flush, rotate, sine_cosine
 from vehgym.physics.compiler import hoisted, law, routine
 from vehgym.physics.tire import speed_fade
 from vehgym.physics.wheel import ackermann
@@ -14,21 +14,39 @@ from vehgym.sim.road import sample_road
 from vehgym.sim.step import advance, patch_velocity
 
 _SLIP_FLOOR = 0.1  # m/s: the least speed by which reported slip is divided
-_NEGLIGIBLE = 1e-30
 
 
 @routine
 def run_tick(tile: Tile, lanes: int, model: Record) -> None:
+    """For a declutched car."""
+    start_tick(tile, lanes, model)
+    chassis = hoisted(model)
+    for substep in range(chassis.substeps):
+        step_cars(tile, lanes, chassis, substep)
+    finish_tick(tile, lanes, model)
+
+
+@routine
+def start_tick(tile: Tile, lanes: int, model: Record) -> None:
     sample_road(tile, lanes, model)
-    car, model = tile.car, hoisted(model)
+    model = hoisted(model)
     for lane in range(lanes):
-        take_inputs(car, lane, model)
-    for substep in range(model.substeps):
-        for lane in range(lanes):
-            advance(car, lane, model, substep)
+        take_inputs(tile.car, lane, model)
+
+
+@law
+def step_cars(tile: Tile, lanes: int, model: Record, substep: int) -> None:
+    """`model` must be hoisted."""
     for lane in range(lanes):
-        move_on_road(car, lane)
-        finish_wheels(car, lane, model)
+        advance(tile.car, lane, model, substep)
+
+
+@routine
+def finish_tick(tile: Tile, lanes: int, model: Record) -> None:
+    model = hoisted(model)
+    for lane in range(lanes):
+        move_on_road(tile.car, lane)
+        finish_wheels(tile.car, lane, model)
 
 
 @law
@@ -78,6 +96,4 @@ def finish_wheels(wheel: int, car: Tile, lane: int, model: Record) -> None:
     vx, _ = patch_velocity(wheel, car, lane, model)
     slide = car.wheel_speed[wheel, lane] * model.tire.radius - vx
     car.slip[wheel, lane] = slide / at_least(abs(vx), _SLIP_FLOOR)
-    # A released brake would decay into subnormal numbers, which many processors are slow at.
-    pressure = car.pressure[wheel, lane]
-    car.pressure[wheel, lane] = pressure if pressure > _NEGLIGIBLE else 0.0
+    car.pressure[wheel, lane] = flush(car.pressure[wheel, lane])
