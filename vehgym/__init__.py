@@ -52,7 +52,7 @@ _HOMES = {
     "train": "learn.ppo",
 }
 
-for _task, _id in {"abs": "vehgym/ABS-v0"}.items():
+for _task, _id in {"abs": "vehgym/ABS-v0", "shift": "vehgym/Shift-v0"}.items():
     gymnasium.register(
         _id,
         entry_point="vehgym.adapters.env:VehicleEnv",

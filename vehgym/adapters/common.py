@@ -30,8 +30,8 @@ def observation_space(options: Options) -> spaces.Box:
 
 
 def action_space(options: Options) -> spaces.Space:
-    if options.actions.levels:
-        return spaces.MultiDiscrete(list(options.actions.levels))
+    if options.action_levels:
+        return spaces.MultiDiscrete(list(options.action_levels))
     return spaces.Box(-1.0, 1.0, (options.action_count,), np.float32)
 
 

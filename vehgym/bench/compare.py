@@ -34,6 +34,7 @@ class Comparison:
             **describe_run(self.options),
             "seed": self.seed,
             "episodes": self.episodes,
+            "with_preview": [n for n, results in self.results.items() if results.meta["preview"]],
             "controllers": {
                 name: {figure: _summarize(values) for figure, values in results.items()}
                 for name, results in self.results.items()

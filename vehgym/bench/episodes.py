@@ -27,16 +27,17 @@ class Results(dict[str, np.ndarray]):
 def evaluate(
     task: str | Task,
     controller: ControllerLike,
-    episodes: int = 1000,
+    episodes: int | None = None,
     seed: int = 0,
     progress: Progress | None = None,
     **options: Any,
 ) -> Results:
-    """Run `episodes` episodes. It takes the options of `gym.make`.
+    """Run `episodes` episodes, by default 1000, or 32 of `shift`. It takes the options of `gym.make`.
 
     A figure that has no value is NaN, such as the stopping distance after a time-out.
     """
     resolved = resolve(task, **options)
+    episodes = resolved.task.episodes if episodes is None else episodes
     return evaluate_choice(resolved, choose(resolved.task, controller), episodes, seed, progress)
 
 
@@ -49,6 +50,7 @@ def evaluate_choice(
     batch = Batch(options, lanes)
     table = _run(batch, choice, episodes, seed, progress)
     meta = {**describe_run(options), "controller": choice.name, "episodes": episodes, "seed": seed}
+    meta["preview"] = choice.has_preview
     return Results(dict(zip(batch.result_names, table, strict=True)), meta)
 
 
@@ -61,6 +63,7 @@ def describe_run(options: Options) -> dict[str, Any]:
         "observation": options.observation,
         "action": options.action,
         "history": options.history,
+        "period": options.period,
     }
 
 
@@ -79,7 +82,8 @@ def _run(
     batch: Batch, choice: Choice, episodes: int, seed: int, progress: Progress | None
 ) -> np.ndarray:
     first_seed = np.uint64(whole_number("seed", seed, 0, MAX_SEED - episodes))
-    controller = choice.build(Context.of(batch.options, batch.size))
+    preview = [batch.trip] if choice.has_preview else []
+    controller = choice.build(Context.of(batch.options, batch.size, *preview))
     table = np.empty((len(batch.result_names), episodes))
     running = np.arange(batch.size)  # the episode in each lane; `episodes` or more for none
     batch.seed(first_seed + running.astype(np.uint64))

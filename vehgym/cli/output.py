@@ -79,5 +79,7 @@ def show_comparison(task: "Task", summary: Mapping[str, Any]) -> None:
         for controller, figures in summary["controllers"].items()
     }
     show_figures(task, title, columns)
+    for controller in summary["with_preview"]:
+        show(f"{controller} sees the whole trip ahead, which no real car does.")
     if any("none" in column.values() for column in columns.values()):
         show("A mean is `none` where an episode timed out before the figure had a value.")

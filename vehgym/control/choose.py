@@ -29,6 +29,10 @@ class Choice:
     build: Callable[[Context], Controller]
     batched: bool = True
 
+    @property
+    def has_preview(self) -> bool:
+        return getattr(getattr(self.build, "func", self.build), "has_preview", False)
+
 
 class FunctionController(Controller):
     """Runs one episode at a time, so a function that keeps state sees its steps in order."""
@@ -56,9 +60,11 @@ def controller_names(task: Task) -> list[str]:
 
 
 def shipped_controllers(options: Options) -> list[str]:
-    """The baselines, and the agent if it was trained for this kind of action."""
+    """The baselines, and the agent if it was trained for this kind and period of action."""
     task = options.task
-    fits = load_policy(AGENTS / task.name / POLICY_FILE).manifest.action == options.action
+    agent = load_policy(AGENTS / task.name / POLICY_FILE).manifest
+    trained = (agent.action, agent.period, tuple(agent.action_levels))
+    fits = trained == (options.action, options.period, options.action_levels)
     return controller_names(task) if fits else list(baselines(task))
 
 

@@ -1,7 +1,7 @@
 """What a controller is given, and what it must do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -12,6 +12,11 @@ from vehgym.params.files import unknown
 from vehgym.params.vehicle import Vehicle
 from vehgym.sim.layout import WHEELS, pack
 from vehgym.tasks.options import Options
+from vehgym.tasks.task import Trip
+
+
+def _no_preview(env: int) -> Trip:
+    raise ValueError("only a controller with `has_preview = True` may see the trip ahead")
 
 
 @dataclass(frozen=True)
@@ -27,9 +32,12 @@ class Context:
     action_levels: tuple[int, ...]  # empty for continuous actions
     period: float  # s between decisions
     vehicle: Vehicle
+    trip: Callable[[int], Trip]  # of a row at its episode's start; only with `has_preview`
 
     @classmethod
-    def of(cls, options: Options, size: int) -> "Context":
+    def of(
+        cls, options: Options, size: int, trip: Callable[[int], Trip] = _no_preview
+    ) -> "Context":
         return cls(
             options.task.env_id,
             size,
@@ -37,9 +45,10 @@ class Context:
             options.observation_scales,
             options.action,
             options.action_count,
-            options.actions.levels,
+            options.action_levels,
             options.period,
             options.vehicle,
+            trip,
         )
 
     def columns(self, name: str) -> list[int]:
@@ -78,6 +87,7 @@ class Controller(ABC):
     """Maps a batch of observations to a batch of actions."""
 
     has_gains: ClassVar[bool] = False
+    has_preview: ClassVar[bool] = False  # reports mark a controller that sees the trip ahead
 
     def __init__(self, context: Context) -> None:
         self.context = context

@@ -95,6 +95,11 @@ class PolicyController(Controller):
                     f"the policy was trained with {what} = {getattr(manifest, what)!r},"
                     f" not {getattr(context, what)!r}"
                 )
+        if tuple(manifest.action_levels) != context.action_levels:
+            raise ValueError(
+                f"the policy chooses among {manifest.action_levels} actions, and this vehicle"
+                f" has {list(context.action_levels)}"
+            )
         if missing := [name for name in manifest.observation_names if name not in names]:
             raise ValueError(
                 f"the policy needs the observation {missing[0]!r}; set `observation` and `history`"

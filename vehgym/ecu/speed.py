@@ -8,7 +8,7 @@ has rolled calmly with little pressure.
 from typing import Any
 
 from vehgym.params.vehicle import Vehicle
-from vehgym.physics.common import GRAVITY, at_least, at_most, clamp
+from vehgym.physics.common import BAR, GRAVITY, at_least, at_most, clamp
 from vehgym.physics.compiler import law, routine
 from vehgym.sim.layout import TICK, WHEELS, Record, Signal, Tile, axle_of, channel, side_of
 
@@ -18,6 +18,7 @@ ESTIMATE = (
     channel("wheel_acceleration", "m/s²", "filtered acceleration of the tread", WHEELS),
     channel("ax", "m/s²", "forward acceleration, less offset and pitch"),
     Signal("vy", "m/s", "rough lateral velocity"),
+    Signal("braking_time", "s", "since the pedal was pressed, up to 2 s"),
     Signal("ax_offset", "m/s²", "the accelerometer's reading in steady cruise"),
     Signal("tread_speed", "m/s", "at the last tick", WHEELS),
     Signal("calm_ticks", "", "for how long the wheel has rolled freely", WHEELS),
@@ -32,13 +33,14 @@ _FREE_SHARE = 0.4  # a wheel that brakes less than this share of the average is 
 _SAFE_CREEP = 0.7  # share of the nominal elastic slip that even a stiff tire has
 _PULL_UP, _PULL_DOWN = 0.08, 0.1  # share of the gap that closes per tick
 _VY_LEAK = 0.01  # per tick
+_PEDAL_PRESSED, _LONG_BRAKING = 2.0 * BAR, 2.0  # Pa, s
 
 
 def describe_unit(vehicle: Vehicle) -> dict[str, Any]:
     """The nominal figures that the unit is programmed with: the car at half its payload."""
     body, tire, axles = vehicle.body, vehicle.tire, (vehicle.front, vehicle.rear)
     payload = 0.5 * body.payload
-    mass, wheelbase = vehicle.mass + payload, vehicle.wheelbase
+    mass, wheelbase = vehicle.nominal_mass, vehicle.wheelbase
     rear_share = (vehicle.front.distance + payload * body.payload_position / mass) / wheelbase
     shares = (1.0 - rear_share, rear_share)
     transfer = mass * body.height / (2.0 * wheelbase)
@@ -82,6 +84,8 @@ def estimate_speed(estimate: Tile, sensed: Tile, lane: int, unit: Record) -> Non
     vy = estimate.vy[lane] + TICK * (sensed.ay[lane] * unit.ay_gain - yaw_rate * speed)
     estimate.ax[lane], estimate.vy[lane] = ax, vy * (1.0 - _VY_LEAK)
     speed += TICK * (ax + yaw_rate * vy)
+    time = at_most(estimate.braking_time[lane] + TICK, _LONG_BRAKING)
+    estimate.braking_time[lane] = time if sensed.master_pressure[lane] > _PEDAL_PRESSED else 0.0
 
     front = _faster(
         _judge(0, estimate, sensed, lane, unit), _judge(1, estimate, sensed, lane, unit)

@@ -1,5 +1,6 @@
 """Drive cycles: speed and grade over time, shipped or the user's own."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,7 +45,7 @@ _COLUMNS = (
 _FASTSIM_SPEEDS = ("cycmps", "mps", "speedmeterspersecond")
 
 
-@dataclass(frozen=True, eq=False, init=False)
+@dataclass(frozen=True, eq=False, init=False, repr=False)
 class Cycle:
     """A speed trace, linear between its samples. The arrays are read-only copies."""
 
@@ -71,6 +72,11 @@ class Cycle:
         for key, values in {"time": time - time[0], "speed": speed, "grade": grade}.items():
             values.flags.writeable = False
             object.__setattr__(self, key, values)
+
+    def __repr__(self) -> str:
+        """Exact in the numbers, since a run's fingerprint is made from it."""
+        digest = hashlib.sha256(np.stack([self.time, self.speed, self.grade]).tobytes()).hexdigest()
+        return f"<Cycle of {self.duration:g} s and {self.distance:.0f} m, {digest[:12]}>"
 
     @property
     def duration(self) -> float:

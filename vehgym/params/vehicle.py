@@ -72,6 +72,11 @@ class Vehicle(Params):
         return self.body.mass + 2.0 * (self.front.unsprung_mass + self.rear.unsprung_mass)
 
     @property
+    def nominal_mass(self) -> float:
+        """What control units assume: the car with half its payload [kg]."""
+        return self.mass + 0.5 * self.body.payload
+
+    @property
     def wheelbase(self) -> float:
         return self.front.distance + self.rear.distance
 

@@ -62,6 +62,7 @@ _GROUND = (
     channel("friction", "", "friction coefficient under the wheel, before sliding", WHEELS),
     channel("falloff", "", "share of that friction lost at full slip", WHEELS),
     channel("road_height", "m", "under the wheel", WHEELS),
+    channel("grade", "", "rise over run, along the starting direction"),
     Signal("road_rate", "m/s", "rate of the road's height", WHEELS),
     Signal("slope_per_rate", "s/m", "turns the road's rate into its slope"),
     Signal("fade", "", "share of sliding friction lost at this speed"),

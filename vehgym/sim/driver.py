@@ -10,7 +10,7 @@ from vehgym.sim.layout import TICK, Record, Signal, Tile, channel, slots
 from vehgym.sim.start import steady_slip_angle
 
 _MAX_DELAY = 0.3  # s
-_SLOTS = round(_MAX_DELAY / TICK) + 1
+REACTION_SLOTS = round(_MAX_DELAY / TICK) + 1
 _ARM_SHARE = lag_share(0.08, TICK)  # the arms follow the intent with a lag of 0.08 s
 HANDWHEEL_RATE = math.radians(800.0)  # rad/s, at most
 # Chosen on the linear bicycle model to reject a yaw moment without weaving, from 6 to 38 m/s,
@@ -33,7 +33,9 @@ DRIVER = (
     Signal("trim", "m", "learned correction of the aim"),
     Signal("understeer", "rad·s²/m", "the driver's feel for this car"),
     Signal("reaction_ticks", "", "reaction time"),
-    Signal("intent", "rad", "steering angles that are yet to reach the arms", slots(_SLOTS)),
+    Signal(
+        "intent", "rad", "steering angles that are yet to reach the arms", slots(REACTION_SLOTS)
+    ),
 )
 
 
@@ -44,7 +46,7 @@ def start_driver(
     front, rear = steady_slip_angle(car, lane, model, 0), steady_slip_angle(car, lane, model, 1)
     driver.understeer[lane] = front - rear
     driver.reaction_ticks[lane] = math.floor(conditions.driver_delay[lane] / TICK + 0.5)
-    for slot in range(_SLOTS):
+    for slot in range(REACTION_SLOTS):
         driver.intent[slot, lane] = car.steer[lane]
     locate_on_path(driver, car, road, lane)
     driver.trim[lane] = -_miss_ahead(driver, car, lane)
@@ -81,6 +83,6 @@ def steer(driver: Tile, car: Tile, road: Tile, lane: int, model: Record) -> None
     angle = wanted * (model.wheelbase + driver.understeer[lane] * speed * speed)
     angle = clamp(angle, -model.steering.max_angle, model.steering.max_angle)
 
-    intent = delay(driver.intent, lane, 0, _SLOTS, driver.reaction_ticks[lane], angle)
+    intent = delay(driver.intent, lane, 0, REACTION_SLOTS, driver.reaction_ticks[lane], angle)
     most = HANDWHEEL_RATE * TICK / model.steering.ratio
     car.steer[lane] += clamp(_ARM_SHARE * (intent - car.steer[lane]), -most, most)

@@ -55,7 +55,9 @@ def count_substeps(vehicle: Vehicle, dt: float, other_rates: Mapping[str, float]
     """Steps per tick: enough for `dt`, and for the vehicle's fastest mode in any scenario."""
     if not isinstance(dt, int | float) or not TICK / MAX_SUBSTEPS <= dt <= TICK:
         raise ValueError(f"dt must be from {TICK / MAX_SUBSTEPS:g} to {TICK:g} s, not {dt!r}")
-    rate, cause = max((rate, cause) for cause, rate in {**_mode_rates(vehicle), **other_rates}.items())
+    rate, cause = max(
+        (rate, cause) for cause, rate in {**_mode_rates(vehicle), **other_rates}.items()
+    )
     needed = math.ceil(TICK * rate / _MAX_PHASE)
     if needed > MAX_FORCED_SUBSTEPS:
         raise ValueError(

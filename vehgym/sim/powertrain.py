@@ -24,6 +24,8 @@ _ENGINE_CONTROL = (
     channel("throttle", "", "from 0 to 1"),
     channel("fuel_rate", "L/s", "zero on overrun"),
     channel("fuel", "L", "burned so far"),
+    Signal("idle_load", "", "that the idle control asks for"),
+    Signal("torque_gain", "", "size of the gearbox's output torque per crank torque; 1 in neutral"),
     Signal("idle_trim", "", "the idle control's integral part"),
 )
 
@@ -59,6 +61,15 @@ def start_powertrain(tile: Tile, lane: int, drive: Record, gear: int) -> None:
     line.engine_load[lane] = tile.engine.idle_trim[lane] = load_for(engine, speed, absorbed)
     line.impeller_torque[lane] = absorbed
     line.engine_torque[lane] = crank_torque(engine, speed, line.engine_load[lane])
+    tile.engine.idle_load[lane] = line.engine_load[lane]
+    _find_torque_gain(tile, lane)
+
+
+@law
+def _find_torque_gain(tile: Tile, lane: int) -> None:
+    line, ratio = tile.driveline, abs(tile.shifting.ratio[lane])
+    multiplied = line.turbine_torque[lane] / at_least(line.impeller_torque[lane], 1e-3)
+    tile.engine.torque_gain[lane] = at_least(multiplied, 1.0) * ratio if ratio else 1.0
 
 
 @routine
@@ -76,6 +87,7 @@ def run_driven_tick(tile: Tile, lanes: int, model: Record, drive: Record) -> Non
         step_cars(tile, lanes, chassis, substep)
     for lane in range(lanes):
         driveline.warm_clutches(line, lane, parts)
+        _find_torque_gain(tile, lane)
         rate = fuel_rate(parts.engine, line.engine_speed[lane], line.engine_load[lane])
         tile.engine.fuel_rate[lane] = rate
         tile.engine.fuel[lane] += TICK * rate
@@ -91,6 +103,7 @@ def _control_engine(control: Tile, line: Tile, lane: int, parts: Record) -> None
     idle = clamp(trim + push, 0.0, _MOST_IDLE_LOAD)
     unloaded = load_for(engine, engine.idle_speed, 0.0)
     learned = clamp(trim + _IDLE_TRIM_RATE * TICK * push, unloaded, _MOST_IDLE_LOAD)
+    control.idle_load[lane] = idle
     control.idle_trim[lane] = learned if idle > throttle else trim
     load = line.engine_load[lane]
     line.engine_load[lane] = flush(load + parts.load_share * (at_least(idle, throttle) - load))

@@ -11,7 +11,15 @@ from vehgym.storage import PathLike, read_archive, write_archive
 
 FORMAT = 1
 _KIND = "recording"
-_BARE_GROUPS = ("car", "driver", "task", "driveline", "shifting", "engine")  # their channels carry no prefix
+_BARE_GROUPS = (
+    "car",
+    "driver",
+    "task",
+    "driveline",
+    "shifting",
+    "engine",
+    "pedals",
+)  # their channels carry no prefix
 
 
 class Recording(Mapping[str, np.ndarray]):

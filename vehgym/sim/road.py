@@ -55,6 +55,16 @@ def start_road(
     road.profile[lane] = key
 
 
+@law
+def set_grade(car: Tile, road: Tile, lane: int, grade: float) -> None:
+    """Tilt the road under a running car."""
+    earlier, per_length = car.grade[lane], 1.0 / math.sqrt(1.0 + grade * grade)
+    normal_share = math.sqrt(1.0 + earlier * earlier) * per_length
+    for axle in range(2):
+        car.static_load[axle, lane] *= normal_share
+    car.grade[lane], road.downhill[lane] = grade, GRAVITY * grade * per_length
+
+
 @routine
 def peak_friction(road: Tile, lane: int, model: Record, surface: int) -> float:
     """The best braking force over load on a surface, for the nominal tire at 20 m/s."""

@@ -30,6 +30,7 @@ SHIFTING = (
     channel("shift_phase", "", "0 in gear, 1 fill, 2 torque phase, 3 inertia phase, 4 closing"),
     channel("lockup", "", "0 open, rising to 1 as the clutch closes"),
     channel("shifts", "", "begun so far"),
+    Signal("ratio", "", "of the gear that carries the torque"),
     Signal("phase_time", "s", "since the phase began"),
     Signal("direction", "", "1 if the input must speed up, else −1"),
 )
@@ -43,6 +44,15 @@ def may_engage(gear: int, output_speed: float, drive: Record) -> bool:
 
 
 @routine
+def cruising_gear(output_speed: float, drive: Record) -> int:
+    """The highest gear that keeps the engine well above idle."""
+    gear, least = drive.gears.top, 2.0 * drive.parts.engine.idle_speed
+    while gear > 1 and drive.gears.ratio[gear + 1] * output_speed < least:
+        gear -= 1
+    return gear
+
+
+@routine
 def control_gearbox(tile: Tile, lanes: int, drive: Record) -> None:
     line, logic = tile.driveline, tile.shifting
     for lane in range(lanes):
@@ -52,11 +62,14 @@ def control_gearbox(tile: Tile, lanes: int, drive: Record) -> None:
         if logic.shift_phase[lane] != IN_GEAR:
             _run_shift(line, logic, lane, drive)
         _control_lockup(line, logic, lane, drive.parts)
+        driving = logic.next_gear if logic.shift_phase[lane] >= INERTIA else logic.gear
+        logic.ratio[lane] = drive.gears.ratio[int(driving[lane]) + 1]
 
 
 @law
 def hold_gear(line: Tile, logic: Tile, lane: int, gear: int, drive: Record) -> None:
     logic.gear[lane] = logic.next_gear[lane] = gear
+    logic.ratio[lane] = drive.gears.ratio[gear + 1]
     _enter(logic, lane, IN_GEAR)
     for index in range(1, CLUTCH_COUNT):
         line.clutch_command[index, lane] = drive.gears.carried[gear + 1, index] > 0.0

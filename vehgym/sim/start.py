@@ -15,6 +15,7 @@ _STICK_MARGIN = 1.5  # in slips that saturate a linear tire; Dugoff holds 83% of
 @routine
 def start_car(car: Tile, conditions: Tile, lane: int, model: Record, speed: float) -> None:
     """Load the car and set it rolling straight ahead at `speed` [m/s]."""
+    car.grade[lane] = conditions.grade[lane]
     _distribute_mass(car, lane, model, conditions.load[lane], conditions.grade[lane])
 
     tire = model.tire

@@ -12,6 +12,7 @@ from vehgym.sim.layout import LANES, as_rows
 from vehgym.tasks.engine import BAD_ACTION, STATUS, build_kernel, observe_all
 from vehgym.tasks.options import Options, whole_number
 from vehgym.tasks.tape import Tape
+from vehgym.tasks.task import Trip
 from vehgym.tasks.threads import automatic_threads, run_split
 
 MAX_ENVS = 1 << 22
@@ -30,10 +31,10 @@ class Batch:
     ) -> None:
         self.options = options
         self.size = whole_number("the number of envs", size, 1, MAX_ENVS)
-        self._setup = options.pack()
+        self._setup, self._knots = options.pack(), options.knots
         self.tiles = options.task.layout.allocate(size)
         if threads is None:
-            threads = automatic_threads(len(self.tiles))
+            threads = automatic_threads(len(self.tiles) * options.ticks_per_decision)
         self.threads = min(whole_number("threads", threads, 1, 1024), len(self.tiles))
         self.status = np.zeros(size, STATUS)
         self.status["seed"] = secrets.randbits(62) + np.arange(size)
@@ -57,7 +58,7 @@ class Batch:
         self._result_rows = task.layout.rows(task.results.values())[:, None]
         self._no_actions = np.zeros((0, self._action_shape[1]), np.float32)
         channels = len(task.layout.rows(task.layout.channels))
-        self._trace = np.zeros((len(self.tapes), task.ticks_per_decision, channels))
+        self._trace = np.zeros((len(self.tapes), self.options.ticks_per_decision, channels))
         frames = np.zeros((0, 0), np.float32)
         arguments = self._arguments(self._setup, self._no_actions, frames)
         # The entry point skips numba's check of argument types, a third of a single env's step.
@@ -170,8 +171,15 @@ class Batch:
             for values in self.results(envs).T.tolist()
         ]
 
+    def trip(self, env: int) -> Trip:
+        """What lies ahead of an environment that has just been reset."""
+        if (preview := self.options.task.preview) is None:
+            raise ValueError(f"the task {self.options.task.name} has no trip to preview")
+        return preview(self.tiles, env, self._knots, self.options.period)
+
     def _arguments(self, setup: np.ndarray, actions: np.ndarray, frames: np.ndarray) -> tuple:
-        return self.tiles, self._rows, setup, self.status, actions, frames, self._trace
+        knots, status = self._knots, self.status
+        return self.tiles, self._rows, setup, knots, status, actions, frames, self._trace
 
     def _begin_memory(
         self, envs: np.ndarray, frames: np.ndarray, pins: Mapping[str, Any] | None
@@ -182,7 +190,7 @@ class Batch:
             self.tapes[env].begin(self.tiles, env, self.status[env], self._trace[env, 0], pins)
 
     def _explain(self, actions: np.ndarray) -> ValueError:
-        levels = self.options.actions.levels
+        levels = self.options.action_levels
         valid = np.isfinite(actions)
         if levels:
             valid &= (actions >= 0) & (actions < levels) & (actions == np.floor(actions))

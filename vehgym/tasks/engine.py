@@ -36,6 +36,7 @@ def build_kernel(begin: Callable[..., None], tick: Callable[..., None]) -> Any:
         tiles: Any,
         all_rows: np.ndarray,
         setups: Any,
+        knots: Any,
         status: Any,
         actions: np.ndarray,
         observations: np.ndarray,
@@ -53,7 +54,7 @@ def build_kernel(begin: Callable[..., None], tick: Callable[..., None]) -> Any:
             if stepping:
                 _take_actions(tile, rows, lanes, setup, actions[first:])
                 for count in range(setup.ticks_per_decision):
-                    tick(tile, lanes, setup.own)
+                    tick(tile, lanes, setup.own, knots)
                     _weigh_costs(tile, rows, lanes, setup)
                     _trace(rows, 0, lanes, setup, trace[first:], count)
                 ended += _close_step(tile, lanes, setup, status[first:])
@@ -61,8 +62,8 @@ def build_kernel(begin: Callable[..., None], tick: Callable[..., None]) -> Any:
             for lane in range(lanes):
                 if status[first + lane].restart:
                     key = _draw_episode(tile, rows, lane, setup, status[first + lane])
-                    surfaces = setup.cases.surfaces[int(tile.episode.case[lane])]
-                    begin(tile, lane, setup.own, surfaces, key)
+                    case = setup.cases.own[int(tile.episode.case[lane])]
+                    begin(tile, lane, setup.own, case, knots, key)
                     _trace(rows, lane, lane + 1, setup, trace[first:], 0)
                     _observe(rows, lane, lane + 1, setup, observations[first:])
         return ended

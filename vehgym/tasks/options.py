@@ -3,21 +3,25 @@
 import hashlib
 import inspect
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
+from vehgym.params.cycle import Cycle, load_cycle
 from vehgym.params.files import unknown
 from vehgym.params.vehicle import Vehicle, load_vehicle
+from vehgym.sim.conditions import condition
 from vehgym.sim.layout import TICK, pack
 from vehgym.sim.model import DEFAULT_STEP
+from vehgym.sim.trip import pack_knots
 from vehgym.storage import PathLike
 from vehgym.tasks import get_task
 from vehgym.tasks.engine import MAX_ACTIONS, MAX_ENTRIES
 from vehgym.tasks.scenario import (
     Scenario,
+    default_scenario,
     describe_cases,
     load_scenario,
     load_weights,
@@ -44,6 +48,7 @@ class Options:
     history: int
     weights: Mapping[str, float]
     dt: float
+    ticks_per_decision: int
     max_episode_steps: int | None
 
     @property
@@ -55,9 +60,15 @@ class Options:
         return len(self.task.layout.rows(self.actions.paths))
 
     @property
+    def action_levels(self) -> tuple[int, ...]:
+        """Empty for continuous actions."""
+        levels = self.actions.levels
+        return levels(self.vehicle) if callable(levels) else levels
+
+    @property
     def period(self) -> float:
         """Seconds between decisions."""
-        return self.task.ticks_per_decision * TICK
+        return self.ticks_per_decision / round(1.0 / TICK)
 
     @property
     def observation_names(self) -> list[str]:
@@ -73,21 +84,28 @@ class Options:
     @property
     def fingerprint(self) -> str:
         """A hash of all that the task and vehicle files say. Comments and paths do not count."""
-        facts = (self.task.env_id, self.scenario.cases, self.vehicle, self.weights)
+        facts = (self.task.env_id, self.scenario.cases, self.vehicle, self.weights, self.period)
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
+
+    @property
+    def knots(self) -> np.ndarray:
+        """The kernel's table of drive cycles."""
+        return pack_knots([case.cycle for case in self.scenario.cases])[0]
 
     def pack(self, pins: Mapping[str, Any] | None = None) -> np.ndarray:
         """The kernel's `setup` record."""
+        if isinstance(pins, Mapping) and "cycle" in pins:
+            raise ValueError("a cycle is chosen when the env is made, and not in a reset")
         task, layout, actions = self.task, self.task.layout, self.actions
         scenario = pin(task, self.scenario, pins)
         entries = task.observations[self.observation]
         return pack(
             {
                 "own": task.describe(self.vehicle, self.dt),
-                "ticks_per_decision": task.ticks_per_decision,
+                "ticks_per_decision": self.ticks_per_decision,
                 "max_steps": float(self.max_episode_steps or np.inf),
-                "discrete": int(bool(actions.levels)),
-                "levels": np.resize(np.array(actions.levels, float), MAX_ACTIONS),
+                "discrete": int(bool(self.action_levels)),
+                "levels": np.resize(np.array(self.action_levels, float), MAX_ACTIONS),
                 "offsets": np.resize(np.array(actions.offsets, float), MAX_ACTIONS),
                 "action_rows": np.resize(layout.rows(actions.paths), MAX_ACTIONS),
                 "observation_rows": np.resize(layout.rows(e.path for e in entries), MAX_ENTRIES),
@@ -113,7 +131,7 @@ def resolve(task: str | Task, **options: Any) -> Options:
 
 def _resolve(
     task: Task,
-    scenario: PathLike | Scenario = "mixed",
+    scenario: PathLike | Scenario | None = None,
     vehicle: PathLike | Vehicle = "sedan",
     observation: str | None = None,
     action: str | None = None,
@@ -121,21 +139,48 @@ def _resolve(
     conditions: Mapping[str, Any] | None = None,
     reward: Mapping[str, float] | None = None,
     dt: float = DEFAULT_STEP,
+    period: float | None = None,
+    cycle: PathLike | Cycle | None = None,
+    unit: str | None = None,
     max_episode_steps: int | None = None,
 ) -> Options:
     if max_episode_steps is not None:
         whole_number("max_episode_steps", max_episode_steps, 1, 10**12)
     return Options(
         task=task,
-        scenario=pin(task, load_scenario(task, scenario), conditions),
+        scenario=pin(task, _scenario(task, scenario, cycle, unit), conditions),
         vehicle=load_vehicle(vehicle),
         observation=_choose("observation", observation, list(task.observations)),
         action=_choose("action", action, list(task.actions)),
         history=whole_number("history", history, 1, MAX_HISTORY),
         weights=load_weights(task, reward),
         dt=dt,
+        ticks_per_decision=_ticks(task, task.period if period is None else period),
         max_episode_steps=max_episode_steps,
     )
+
+
+def _scenario(
+    task: Task, source: PathLike | Scenario | None, cycle: PathLike | Cycle | None, unit: str | None
+) -> Scenario:
+    if cycle is None:
+        if unit is not None:
+            raise ValueError("unit is that of a cycle file's speed, and no cycle is given")
+        return load_scenario(task, "mixed" if source is None else source)
+    if task.preview is None:
+        raise ValueError(f"the task {task.name} follows no cycle")
+    loaded = load_cycle(cycle, unit)
+    around = default_scenario(task) if source is None else load_scenario(task, source)
+    return replace(pin(task, around, {"cycle": loaded}), name=loaded.name)
+
+
+def _ticks(task: Task, period: Any) -> int:
+    ticks = (
+        condition("period", "s", "", task.period, TICK, task.longest_period).check(period) / TICK
+    )
+    if abs(ticks - round(ticks)) > 1e-6:
+        raise ValueError(f"period must be a whole number of {TICK:g} s ticks, not {period!r}")
+    return round(ticks)
 
 
 def _choose(what: str, name: str | None, known: list[str]) -> str:

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from vehgym.params.cycle import Cycle, load_cycle
 from vehgym.params.files import locate, read_toml, shipped, unknown
 from vehgym.params.surface import Surface, load_surface
 from vehgym.sim.conditions import condition, find
 from vehgym.sim.layout import pack
 from vehgym.sim.road import describe_surfaces
+from vehgym.sim.trip import pack_knots
 from vehgym.storage import PathLike
 from vehgym.tasks.task import Task
 
@@ -28,6 +30,7 @@ class Case:
     ranges: Mapping[str, tuple[float, float]]
     surface: Surface
     other_surface: Surface | None = None
+    cycle: Cycle | None = None
 
     @property
     def surfaces(self) -> tuple[Surface, Surface]:
@@ -50,12 +53,17 @@ def load_scenario(task: Task, source: PathLike | Scenario) -> Scenario:
     if isinstance(source, Scenario):
         return source
     path = locate("scenario", source, task.folder / "scenarios")
-    defaults = Case(
+    description, cases = _read(task, path, list(default_scenario(task).cases), 0)
+    return Scenario(path.stem, description, tuple(cases))
+
+
+def default_scenario(task: Task) -> Scenario:
+    """What a scenario file that says nothing would be."""
+    plain = Case(
         1.0, {c.name: (c.default, c.default) for c in task.conditions}, load_surface("dry")
     )
-    common = _apply(task, [defaults], read_toml(task.folder / "task.toml")["conditions"], None)
-    description, cases = _read(task, path, common, 0)
-    return Scenario(path.stem, description, tuple(cases))
+    cases = _apply(task, [plain], read_toml(task.folder / "task.toml")["conditions"], None)
+    return Scenario("default", "", tuple(cases))
 
 
 def pin(task: Task, scenario: Scenario, values: Mapping[str, Any] | None) -> Scenario:
@@ -83,12 +91,16 @@ def describe_cases(task: Task, scenario: Scenario) -> dict[str, Any]:
     weights = np.cumsum([case.weight for case in scenario.cases])
     ranges = np.array([[case.ranges[c.name] for c in task.conditions] for case in scenario.cases])
     ranges = np.resize(ranges, (MAX_CASES, *ranges.shape[1:]))
-    surfaces = [pack(describe_surfaces(*case.surfaces)) for case in scenario.cases]
+    spans = pack_knots([case.cycle for case in scenario.cases])[1]
+    own = [
+        pack({"surfaces": describe_surfaces(*case.surfaces), "knots": span})
+        for case, span in zip(scenario.cases, spans, strict=True)
+    ]
     return {
         "threshold": np.resize(weights / weights[-1], MAX_CASES),
         "low": ranges[..., 0],
         "high": ranges[..., 1],
-        "surfaces": np.resize(np.concatenate(surfaces), MAX_CASES),
+        "own": np.resize(np.concatenate(own), MAX_CASES),
     }
 
 
@@ -129,6 +141,10 @@ def _expand(
 def _apply(
     task: Task, cases: list[Case], values: Mapping[str, Any], path: Path | None
 ) -> list[Case]:
+    if task.preview is not None and "cycle" in values:
+        values = dict(values)
+        cycle = load_cycle(values.pop("cycle"), values.pop("unit", None), path)
+        cases = [replace(case, cycle=cycle) for case in cases]
     ranges = {
         name: _range(task, name, value)
         for name, value in values.items()

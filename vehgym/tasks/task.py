@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from vehgym.params.vehicle import Vehicle
 from vehgym.sim.conditions import Condition, condition
 from vehgym.sim.layout import TICK, Layout, Signal, channel
@@ -30,6 +32,7 @@ class Entry:
     name: str
     path: str
     scale: float
+    sided: bool = False  # whether it changes sign when left and right are exchanged
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,24 @@ class Actions:
     """One kind of action, and the signals that it is written to.
 
     Without `levels` each entry is a number from −1 to 1. With them, entry i is a whole number
-    below `levels[i]`, and `offsets[i]` is added to it.
+    below `levels[i]`, and `offsets[i]` is added to it. The levels may depend on the vehicle.
     """
 
     meaning: str
     paths: tuple[str, ...]
-    levels: tuple[int, ...] = ()
+    levels: tuple[int, ...] | Callable[[Vehicle], tuple[int, ...]] = ()
     offsets: tuple[int, ...] = ()
+    sided: tuple[str, ...] = ()  # the paths that change sign when left and right are exchanged
+
+
+@dataclass(frozen=True)
+class Trip:
+    """What lies ahead in an episode, sampled at each decision."""
+
+    time: np.ndarray  # s
+    speed: np.ndarray  # m/s
+    grade: np.ndarray  # rise over run
+    load: float  # share of the payload
 
 
 def task_layout(
@@ -72,12 +86,16 @@ class Task:
     layout: Layout
     actions: Mapping[str, Actions]  # the default first
     observations: Mapping[str, tuple[Entry, ...]]  # the default first
-    # begin(tile, lane, own setup, surfaces, key) starts a zeroed lane whose conditions are drawn.
+    # begin(tile, lane, own setup, case, knots, key) starts a zeroed lane with drawn conditions.
     begin: Callable[..., None]
-    # tick(tile, lanes, own setup) advances the tile by one tick.
+    # tick(tile, lanes, own setup, knots) advances the tile by one tick.
     tick: Callable[..., None]
     describe: Callable[[Vehicle, float], Mapping[str, Any]]  # the own setup, from vehicle and dt
-    ticks_per_decision: int = 1
+    period: float = TICK  # s between decisions, by default
+    longest_period: float = TICK
+    episodes: int = 1000  # in an evaluation, by default
+    # preview(tiles, env, knots, period). A task that has it follows a trip, and takes cycles.
+    preview: Callable[..., Trip] | None = None
 
     @property
     def conditions(self) -> list[Condition]:

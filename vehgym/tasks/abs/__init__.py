@@ -20,10 +20,12 @@ _SENSORS = (
     Entry("valve", "car.valve", 1.0),
     Entry("master_pressure", "sensed.master_pressure", 150.0 * BAR),
     Entry("speed", "estimate.speed", 20.0),
+    Entry("braking_time", "estimate.braking_time", 1.0),
+    Entry("vy", "estimate.vy", 0.5, sided=True),
     Entry("ax", "estimate.ax", 5.0),
-    Entry("ay", "sensed.ay", 3.0),
-    Entry("yaw_rate", "sensed.yaw_rate", 0.2),
-    Entry("steer", "sensed.steer", 0.1),
+    Entry("ay", "sensed.ay", 3.0, sided=True),
+    Entry("yaw_rate", "sensed.yaw_rate", 0.2, sided=True),
+    Entry("steer", "sensed.steer", 0.1, sided=True),
 )
 
 _TRUTH = (
@@ -32,10 +34,12 @@ _TRUTH = (
     Entry("fx", "car.fx", 4000.0),
     Entry("fz", "car.fz", 4000.0),
     Entry("friction", "car.friction", 1.0),
-    Entry("vx", "car.vx", 20.0),
-    Entry("vy", "car.vy", 2.0),
-    Entry("path_offset", "driver.path_offset", 1.0),
-    Entry("heading_error", "driver.heading_error", 0.1),
+    Entry("true_vx", "car.vx", 20.0),
+    Entry("true_vy", "car.vy", 1.0, sided=True),
+    Entry("path_offset", "driver.path_offset", 1.0, sided=True),
+    Entry("heading_error", "driver.heading_error", 0.1, sided=True),
+    Entry("per_ideal_distance", "task.per_ideal_distance", 0.03),
+    Entry("per_ideal_time", "task.per_ideal_time", 0.3),
 )
 
 TASK = Task(

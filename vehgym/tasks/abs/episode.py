@@ -36,10 +36,10 @@ def describe(vehicle: Vehicle, dt: float) -> dict[str, Any]:
 
 
 @routine
-def begin(tile: Tile, lane: int, setup: Record, surfaces: Record, key: Word) -> None:
+def begin(tile: Tile, lane: int, setup: Record, case: Record, knots: Any, key: Word) -> None:
     car, road, conditions, model = tile.car, tile.road, tile.conditions, setup.model
     start_car(car, conditions, lane, model, conditions.speed[lane])
-    start_road(road, conditions, lane, model, surfaces, word_at(key, 0))
+    start_road(road, conditions, lane, model, case.surfaces, word_at(key, 0))
     ideal_distance, ideal_time = _lay_out_road(road, conditions, lane, model)
     enter_curve(car, lane, model, road.curvature[lane])
     touch_road(car, road, lane, model)
@@ -73,7 +73,7 @@ def _lay_out_road(road: Tile, conditions: Tile, lane: int, model: Record) -> tup
 
 
 @routine
-def tick(tile: Tile, lanes: int, setup: Record) -> None:
+def tick(tile: Tile, lanes: int, setup: Record, knots: Any) -> None:
     car, model, unit = tile.car, hoisted(setup.model), hoisted(setup.unit)
     for lane in range(lanes):
         steer(tile.driver, car, tile.road, lane, model)
