@@ -1,6 +1,9 @@
 """Arguments that several commands share."""
 
+import inspect
 import tomllib
+from collections.abc import Callable
+from functools import wraps
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -8,11 +11,16 @@ from typer import Argument, Option
 TaskName = Annotated[str, Argument(metavar="TASK", help="See `vehgym list`.")]
 CONTROLLER_HELP = "A baseline, `agent`, a policy file or its folder, a gains file, or file.py:name."
 ControllerName = Annotated[str, Option("--controller", "-c", help=CONTROLLER_HELP)]
-Scenario = Annotated[str, Option("--scenario", "-s", help="A name or a TOML file.")]
+Scenario = Annotated[
+    str | None, Option("--scenario", "-s", help="A name or a TOML file; default: mixed.")
+]
+Cycle = Annotated[str | None, Option(help="For shift: a drive cycle's name or file.")]
+Unit = Annotated[str | None, Option(help="Of the cycle's speed, if its file names none.")]
 Vehicle = Annotated[str, Option(help="A name or a TOML file.")]
 Observation = Annotated[str, Option(help="`sensors`, or `state` to add true values.")]
 Action = Annotated[str | None, Option(help="The kind of action; see `vehgym list`.")]
 History = Annotated[int, Option(help="Observations to stack.")]
+Period = Annotated[float | None, Option(help="For shift: seconds between decisions.")]
 Seed = Annotated[int, Option(help="Seed of the first episode.")]
 Pins = Annotated[
     list[str] | None,
@@ -35,19 +43,33 @@ def parse_pins(pins: list[str] | None) -> dict[str, Any]:
     return values
 
 
-def env_options(
-    scenario: str,
-    vehicle: str,
-    observation: str,
-    action: str | None,
-    history: int,
-    pins: list[str] | None,
-) -> dict[str, Any]:
-    return {
-        "scenario": scenario,
-        "vehicle": vehicle,
-        "observation": observation,
-        "action": action,
-        "history": history,
-        "conditions": parse_pins(pins),
-    }
+def _shared(
+    scenario: Scenario = None,
+    cycle: Cycle = None,
+    unit: Unit = None,
+    vehicle: Vehicle = "sedan",
+    observation: Observation = "sensors",
+    action: Action = None,
+    history: History = 1,
+    period: Period = None,
+    pins: Pins = None,
+) -> None: ...
+
+
+def takes_env_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options of `gym.make`. It gets those that were changed as `options`."""
+    shared, own = (dict(inspect.signature(f).parameters) for f in (_shared, command))
+    del own["options"]
+
+    @wraps(command)
+    def gather(**values: Any) -> None:
+        given = {name: values.pop(name) for name in shared}
+        options = {name: value for name, value in given.items() if value != shared[name].default}
+        if pins := options.pop("pins", None):
+            options["conditions"] = parse_pins(pins)
+        command(options=options, **values)
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (own | shared).values()]
+    vars(gather)["__signature__"] = inspect.Signature(parameters)
+    gather.__annotations__ = {p.name: p.annotation for p in parameters}
+    return gather

@@ -23,7 +23,8 @@ def catalog(json: Json = False) -> None:
         }
         for task in map(get_task, TASK_NAMES)
     }
-    assets = {kind: shipped(ASSETS / kind) for kind in ("vehicles", "surfaces")}
+    assets = {kind: shipped(ASSETS / kind) for kind in ("vehicles", "surfaces", "gearboxes")}
+    assets["cycles"] = shipped(ASSETS / "cycles", ".csv")
     folders = {"assets": str(ASSETS), "envs": str(ENVS)}
     if json:
         show_json({"tasks": tasks, **assets, "folders": folders})

@@ -14,24 +14,19 @@ if TYPE_CHECKING:
     from vehgym.tasks.options import Options
 
 
+@arg.takes_env_options
 def run(
+    options: dict[str, Any],
     task: arg.TaskName,
     controller: arg.ControllerName = "agent",
-    scenario: arg.Scenario = "mixed",
-    vehicle: arg.Vehicle = "sedan",
     seed: arg.Seed = 0,
     out: Annotated[Path | None, Option(help="Save the recording here, as .npz.")] = None,
-    observation: arg.Observation = "sensors",
-    action: arg.Action = None,
-    history: arg.History = 1,
-    pins: arg.Pins = None,
     json: arg.Json = False,
 ) -> None:
     """Run one episode and print its metrics."""
     from vehgym.bench.episodes import record
     from vehgym.tasks import get_task
 
-    options = arg.env_options(scenario, vehicle, observation, action, history, pins)
     recording = record(task, controller, seed, **options)
     if out is not None:
         recording.save(out)
@@ -47,7 +42,9 @@ def run(
         output.note(f"Saved {out}")
 
 
+@arg.takes_env_options
 def bench(
+    options: dict[str, Any],
     task: arg.TaskName,
     controllers: Annotated[
         list[str] | None,
@@ -55,15 +52,9 @@ def bench(
             "--controller", "-c", help=f"{arg.CONTROLLER_HELP} Repeat it; default: all shipped."
         ),
     ] = None,
-    scenario: arg.Scenario = "mixed",
-    vehicle: arg.Vehicle = "sedan",
-    episodes: Annotated[int, Option(help="Per controller.")] = 1000,
+    episodes: Annotated[int | None, Option(help="Per controller; default: the task's.")] = None,
     seed: arg.Seed = 0,
     out: Annotated[Path | None, Option(help="Folder for bench.json, with every episode.")] = None,
-    observation: arg.Observation = "sensors",
-    action: arg.Action = None,
-    history: arg.History = 1,
-    pins: arg.Pins = None,
     json: arg.Json = False,
 ) -> None:
     """Compare controllers on the same episodes."""
@@ -72,18 +63,17 @@ def bench(
     from vehgym.storage import check_writable
     from vehgym.tasks.options import resolve
 
-    options = resolve(
-        task, **arg.env_options(scenario, vehicle, observation, action, history, pins)
-    )
+    resolved = resolve(task, **options)
+    episodes = resolved.task.episodes if episodes is None else episodes
     if out is not None:
         check_writable(out / REPORT_FILE)
-    names = controllers or shipped_controllers(options)
-    comparison = compare_with_progress(options, {name: name for name in names}, episodes, seed)
+    names = controllers or shipped_controllers(resolved)
+    comparison = compare_with_progress(resolved, {name: name for name in names}, episodes, seed)
     saved = comparison.save(out) if out is not None else None
     if json:
         output.show_json(comparison.summary())
         return
-    output.show_comparison(options.task, comparison.summary())
+    output.show_comparison(resolved.task, comparison.summary())
     if saved:
         output.note(f"Saved {saved}")
 

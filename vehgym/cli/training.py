@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from vehgym.control.policy import Policy
 
 
+@arg.takes_env_options
 def train(
+    options: dict[str, Any],
     task: arg.TaskName,
     out: Annotated[Path, Option(help="Folder for policy.npz.")],
     algo: Annotated[str, Option(help="The algorithm.")] = "ppo",
@@ -21,18 +23,11 @@ def train(
     seed: Annotated[int, Option(help="Seed of this training run.")] = 0,
     recipe: Annotated[Path | None, Option(help="TOML file that changes the recipe.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a trained agent.")] = False,
-    scenario: arg.Scenario = "mixed",
-    vehicle: arg.Vehicle = "sedan",
-    observation: arg.Observation = "sensors",
-    action: arg.Action = None,
-    history: arg.History = 1,
-    pins: arg.Pins = None,
     json: arg.Json = False,
 ) -> None:
     """Train an agent with Stable-Baselines3."""
     from vehgym.control.choose import POLICY_FILE
 
-    options = arg.env_options(scenario, vehicle, observation, action, history, pins)
     budget = {"seconds": seconds, "steps": steps}
     policy = train_with_progress(
         task, out, algo=algo, seed=seed, recipe=recipe, overwrite=overwrite, **budget, **options

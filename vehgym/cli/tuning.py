@@ -1,7 +1,7 @@
 """`vehgym tune`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -9,17 +9,15 @@ from vehgym.cli import arguments as arg
 from vehgym.cli import output
 
 
+@arg.takes_env_options
 def tune(
+    options: dict[str, Any],
     task: arg.TaskName,
     controller: Annotated[str, Option("--controller", "-c", help="A baseline that has gains.")],
     out: Annotated[Path | None, Option(help="Save the gains here, as .toml.")] = None,
     generations: Annotated[int | None, Option(help="Of CMA-ES; default: the task's.")] = None,
     seed: Annotated[int, Option(help="Seed of this search.")] = 0,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace saved gains.")] = False,
-    scenario: arg.Scenario = "mixed",
-    vehicle: arg.Vehicle = "sedan",
-    action: arg.Action = None,
-    pins: arg.Pins = None,
     json: arg.Json = False,
 ) -> None:
     """Optimize a baseline's gains on the score that agents train on."""
@@ -33,7 +31,6 @@ def tune(
         if out.exists() and not overwrite:
             raise ValueError(f"{out} exists; choose another file, or pass --overwrite")
         check_writable(out)
-    options = arg.env_options(scenario, vehicle, "sensors", action, 1, pins)
     with output.progress_bars() as bars:
         bar = bars.add_task("tuning", total=generations or load_plan(get_task(task)).generations)
 

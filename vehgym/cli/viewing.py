@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from vehgym.sim.recording import Recording
 
 
+@arg.takes_env_options
 def replay(
+    options: dict[str, Any],
     source: Annotated[str, Argument(metavar="RUN.npz|TASK", help="A recording, or a task to run.")],
     ghosts: Annotated[
         list[str] | None,
@@ -22,13 +24,7 @@ def replay(
     out: Annotated[Path | None, Option(help="Write a .gif or .png; no display needed.")] = None,
     speed: Annotated[float, Option(help="Playback speed.")] = 1.0,
     controller: arg.ControllerName = "agent",
-    scenario: arg.Scenario = "mixed",
-    vehicle: arg.Vehicle = "sedan",
     seed: arg.Seed = 0,
-    observation: arg.Observation = "sensors",
-    action: arg.Action = None,
-    history: arg.History = 1,
-    pins: arg.Pins = None,
 ) -> None:
     """Watch a recording, or run an episode and watch it."""
     from vehgym.bench.episodes import record
@@ -36,10 +32,9 @@ def replay(
     from vehgym.tasks import TASK_NAMES
     from vehgym.viewer import play
 
-    options = arg.env_options(scenario, vehicle, observation, action, history, pins)
     if source in TASK_NAMES:
         runs = [record(source, name, seed, **options) for name in [controller, *(ghosts or ())]]
-    elif (controller, seed, options) != ("agent", 0, _DEFAULTS):
+    elif (controller, seed, options) != ("agent", 0, {}):
         raise ValueError(f"{source} is already recorded; only --ghost, --out and --speed apply")
     else:
         runs = [load_recording(path) for path in [source, *(ghosts or ())]]
@@ -47,9 +42,6 @@ def replay(
         play(runs[0], runs[1:], speed)
     else:
         write_with_progress(runs, out, speed)
-
-
-_DEFAULTS = arg.env_options("mixed", "sedan", "sensors", None, 1, None)
 
 
 def write_with_progress(runs: Sequence["Recording"], out: Path, speed: float = 1.0) -> None:

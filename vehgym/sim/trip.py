@@ -45,7 +45,7 @@ TRIP = (
 _KNOT_TIME = 2.0  # s
 _STOP_CHANCE = 0.35  # of a leg, at up to town speeds
 _TOWN_SPEED = 16.0  # m/s
-_FULL_PACE_SPEED = 10.0  # m/s above which power, not pace, limits acceleration
+_FULL_PACE_SPEED = 13.0  # m/s above which power, not pace, limits acceleration
 _HILL_LENGTH = 150.0  # m
 
 
@@ -121,11 +121,13 @@ def _make_up_knot(trip: Tile, conditions: Tile, lane: int, cursor: int) -> None:
         share = math.sqrt(0.04 + 0.96 * uniform(word_at(key, 1)))
         trip.goal[cursor, lane] = 0.0 if stops else share * conditions.top_speed[lane]
         trip.goal_grade[cursor, lane] = conditions.hills[lane] * (2 * uniform(word_at(key, 2)) - 1)
-        trip.urge[cursor, lane] = pace * (0.35 + 0.65 * uniform(word_at(key, 3)))
-        trip.stay[cursor, lane] = 2.0 + (14.0 + speed) * uniform(word_at(key, 4)) ** 2
+        trip.urge[cursor, lane] = pace * (0.45 + 0.55 * uniform(word_at(key, 3)))
+        trip.stay[cursor, lane] = (
+            2.0 + (20.0 + 2.0 * trip.goal[cursor, lane]) * uniform(word_at(key, 4)) ** 2
+        )
 
     goal, step = trip.goal[cursor, lane], trip.urge[cursor, lane] * _KNOT_TIME
-    step *= 0.6 + 0.4 * uniform(word_at(key, 5))
+    step *= 0.7 + 0.3 * uniform(word_at(key, 5))
     gap, most = goal - speed, step * _FULL_PACE_SPEED / max(speed, _FULL_PACE_SPEED)
     if goal > 0.0:  # ease in, and wander
         gap = 0.5 * gap + 0.2 * pace * normal(word_at(key, 6))

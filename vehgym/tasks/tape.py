@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from vehgym.sim.layout import LANES
+from vehgym.sim.layout import LANES, TICK
 from vehgym.sim.recording import Recording, describe_scene, from_table
 from vehgym.tasks.options import Options
 from vehgym.tasks.scenario import pin
@@ -45,7 +45,9 @@ class Tape:
             "surfaces": [base.model_dump(), patch.model_dump()],
             **describe_scene(tiles, index, options.vehicle, (base.name, patch.name)),
         }
-        self._table = np.zeros((256, len(first_row) + options.action_count))
+        # Memory is claimed only as it is written, so there is room for the longest run.
+        rows = round(self._meta["conditions"]["time_limit"] / TICK) + options.ticks_per_decision + 1
+        self._table = np.zeros((rows, len(first_row) + options.action_count))
         self._table[0, : len(first_row)] = first_row
         self._length = 1
 

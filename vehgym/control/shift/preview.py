@@ -21,6 +21,7 @@ from vehgym.sim.shifting import may_engage
 _OPEN, _LOCKED = 0, 1
 _SHIFT_TIME = 0.6  # s for which a shift keeps the lock-up open
 _REFUSED = 1e6  # mL
+_MOTION = np.dtype([("speed", "f8"), ("effort", "f8")], align=True)  # m/s, and m/s² of drive
 
 
 class PreviewShifts(ShiftBaseline):
@@ -49,15 +50,15 @@ class PreviewShifts(ShiftBaseline):
         if (more := steps - self._plans.shape[1]) > 0:
             self._plans = np.pad(self._plans, [(0, 0), (0, more), (0, 0), (0, 0), (0, 0)])
         mass = vehicle.mass + trip.load * vehicle.body.payload
-        costs, effort = np.empty((steps, top, 2)), np.empty(steps)
-        _price_steps(self.car, self.gains, mass, trip.speed, trip.grade, costs, effort)
-        _plan_backward(self.car, self.gains, costs, effort, np.zeros((2, top, 2)), self._plans[env])
+        costs, motion = np.empty((steps, top, 2)), np.empty(steps, _MOTION)
+        _price_steps(self.car, self.gains, mass, trip.speed, trip.grade, costs, motion)
+        _plan_backward(self.car, self.gains, costs, motion, np.zeros((2, top, 2)), self._plans[env])
         self._steps[env] = 0
 
 
 @kernel
 def _price_steps(
-    cars: Any, all_gains: Any, mass: float, target: Any, grade: Any, costs: Any, effort: Any
+    cars: Any, all_gains: Any, mass: float, target: Any, grade: Any, costs: Any, motion: Any
 ) -> None:
     """Each step's cost in each gear [mL], along the trace or as near to it as the car can stay."""
     car, gains, speed = cars[0], all_gains[0], target[0]
@@ -76,7 +77,7 @@ def _price_steps(
             for locked in (_OPEN, _LOCKED):
                 rate = _cost_rate(car, gains, gear, locked == _LOCKED, middle, force, mass)
                 costs[step, gear - 1, locked] = dt * rate
-        effort[step] = max(force, 0.0) / mass
+        motion[step].speed, motion[step].effort = middle, max(force, 0.0) / mass
         speed = max(speed + dt * (force - road) / inertia, 0.0)
 
 
@@ -94,7 +95,7 @@ def _cost_rate(
 
 
 @kernel
-def _plan_backward(cars: Any, gains: Any, costs: Any, effort: Any, values: Any, plan: Any) -> None:
+def _plan_backward(cars: Any, gains: Any, costs: Any, motion: Any, values: Any, plan: Any) -> None:
     top, reach = costs.shape[1], 1 if cars[0].stepwise else costs.shape[1]
     for step in range(len(costs) - 1, -1, -1):
         now, later = values[step & 1], values[1 - (step & 1)]
@@ -104,7 +105,7 @@ def _plan_backward(cars: Any, gains: Any, costs: Any, effort: Any, values: Any, 
                 for other in range(max(gear - reach, 0), min(gear + reach + 1, top)):
                     for lock in (_OPEN, _LOCKED):
                         cost, ends_locked = _price_move(
-                            cars[0], gains[0], costs[step], effort[step], gear, locked, other, lock
+                            cars[0], gains[0], costs[step], motion[step], gear, locked, other, lock
                         )
                         cost += later[other, ends_locked]
                         if cost < now[gear, locked]:
@@ -118,24 +119,28 @@ def _price_move(
     car: Record,
     gains: Record,
     costs: np.ndarray,
-    effort: float,
+    motion: Record,
     gear: int,
     locked: int,
     other: int,
     lock: int,
 ) -> tuple[float, int]:
     """What a decision costs [mL], and whether it ends locked up."""
+    effort = motion.effort
     if other == gear:
-        closing = gains.lock + gains.lock_effort * effort if lock > locked else 0.0
-        return costs[gear, lock] + closing, lock
+        closing = gains.lock + gains.lock_effort * effort * car.drive.gears.ratio[gear + 2] ** 2
+        return costs[gear, lock] + closing * (lock > locked), lock
     lock = lock if car.period > _SHIFT_TIME else _OPEN
     cost = costs[other, lock] + gains.unlock * locked
     if max(cost, costs[gear, _OPEN]) < 0.5 * _REFUSED * car.period:  # the old gear drives at first
         share = gains.overlap * min(_SHIFT_TIME / car.period, 1.0)
         cost += share * (costs[gear, _OPEN] - costs[other, lock])
+    # Changing the engine's speed jolts the car, and the more so in a low gear.
+    old, new = car.drive.gears.ratio[gear + 2], car.drive.gears.ratio[other + 2]
+    jolt = ((new - old) * new * motion.speed * 0.1) ** 2
     if other > gear:
-        return cost + gains.up + gains.up_effort * effort, lock
-    return cost + gains.down + gains.down_effort * effort, lock
+        return cost + gains.up + gains.up_effort * effort + gains.up_jolt * jolt, lock
+    return cost + gains.down + gains.down_effort * effort + gains.down_jolt * jolt, lock
 
 
 @kernel
