@@ -121,7 +121,7 @@ def main() -> None:
     }
     tasks = [get_task(name) for name in TASK_NAMES]
     for task in tasks:
-        period, core = task.ticks_per_decision * 0.01, f"{task.name}, make_vec"
+        period, core = task.period, f"{task.name}, make_vec"
         rows[f"{task.name}, gym.make"] = single(task.env_id), 1, period, one
         rows[core] = batched(task.env_id, threads=1), BATCH, period, many
         rows[f"{core}, 2 threads"] = batched(task.env_id, threads=2), BATCH, period, core

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
 
 
 def short(task, steps=40):
-    return {"conditions": {"time_limit": steps * task.ticks_per_decision * 0.01}}
+    return {"conditions": {"time_limit": steps * task.period}}
 
 
 def assert_same(ours, theirs):
@@ -47,7 +47,7 @@ def test_a_lane_equals_the_single_env_bit_for_bit(task, size, threads):
 @pytest.mark.parametrize("mode", AutoresetMode)
 @pytest.mark.parametrize("history", [1, 2])
 def test_each_autoreset_mode_equals_gymnasiums_own(task, mode, history):
-    period = task.ticks_per_decision * 0.01
+    period = task.period
     options = {"history": history, "conditions": {"time_limit": [3 * period, 12 * period]}}
     native = gym.make_vec(task.env_id, 5, autoreset_mode=mode, **options)
     singles = gym.make_vec(task.env_id, 5, "sync", {"autoreset_mode": mode}, **options)
@@ -108,7 +108,7 @@ def test_violent_actions_keep_everything_finite_and_in_bounds(task, vehicle):
     ends = (0, space.nvec - 1) if hasattr(space, "nvec") else (-5.0, 5.0)
     for _ in range(30):
         actions = np.where(rng.random(space.shape) < 0.6, *ends[::-1])
-        for _ in range(rng.integers(1, 60) // task.ticks_per_decision + 1):
+        for _ in range(rng.integers(1, 60) // round(task.period * 100) + 1):
             observations, rewards, *_ = envs.step(actions)
             assert observations in envs.observation_space
             assert np.isfinite(rewards).all()
@@ -143,8 +143,10 @@ def test_forked_workers_equal_the_native_batch(task):
 def test_every_lane_loop_of_a_tick_is_vector_code(task):
     """Each division and root in the tick must have a twin that works on several lanes at once."""
     tick, batch = task.tick, gym.make_vec(task.env_id, LANES).batch
-    probe = numba.njit(**OPTIONS)(lambda tiles, n, setups: tick(tiles[0], n, setups[0].own))
-    probe(batch.tiles, 0, batch.options.pack())
+    probe = numba.njit(**OPTIONS)(
+        lambda tiles, n, setups, knots: tick(tiles[0], n, setups[0].own, knots)
+    )
+    probe(batch.tiles, 0, batch.options.pack(), batch.options.knots)
     code = probe.inspect_llvm(probe.signatures[0])
     loops = [block for block in re.split(r"\n\n", code) if "llvm.sqrt" in block and " br " in block]
     scalar = {block.count("@llvm.sqrt.f64") for block in loops} - {0}

@@ -32,7 +32,7 @@ def evaluate(
     progress: Progress | None = None,
     **options: Any,
 ) -> Results:
-    """Run `episodes` episodes, by default 1000, or 32 of `shift`. It takes the options of `gym.make`.
+    """Run `episodes` episodes: by default 1000, or 32 of `shift`. Options are those of `gym.make`.
 
     A figure that has no value is NaN, such as the stopping distance after a time-out.
     """

@@ -40,7 +40,7 @@ class Plan(Params):
     generations: int = Field(gt=0)
     episodes: int = Field(gt=0, description="per candidate, drawn anew in each generation")
     spread: float = Field(gt=0.0, description="of the first candidates, as a share of each gain")
-    limit: list[Limit] = []
+    limit: list[Limit] = Field(default_factory=list)
 
 
 @dataclass(frozen=True)

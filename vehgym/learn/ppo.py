@@ -69,7 +69,7 @@ def train(
         progress,
     )
     resolved = resolve(task, **options)
-    informed = {"observation": "state"} if chosen.informed_critic else {}
+    informed: dict[str, Any] = {"observation": "state"} if chosen.informed_critic else {}
     envs = make_sb3(task, chosen.n_envs, threads=1, **options | informed)
     if out is not None:
         target = Path(out) / POLICY_FILE
@@ -95,7 +95,7 @@ def train(
     threads = torch.get_num_threads()
     torch.set_num_threads(chosen.torch_threads)
     try:
-        model.learn(10**13, callback=budget, log_interval=None)
+        model.learn(10**13, callback=budget, log_interval=10**13)
     finally:
         torch.set_num_threads(threads)
 

@@ -108,7 +108,8 @@ def _per_clutch(values: list[float]) -> np.ndarray:
 
 def _describe_lining(lining: Lining) -> dict[str, Any]:
     span = np.diff(lining.slip)
-    pieces = {"start": lining.slip[:-1], "span": span, "slope": np.diff(lining.friction) / span}
+    slope = np.diff(lining.friction) / span
+    pieces = {"start": np.array(lining.slip[:-1]), "span": span, "slope": slope}
     return {
         **{k: np.pad(v, (0, FRICTION_POINTS - 1 - len(span))) for k, v in pieces.items()},
         **lining.model_dump(include={"static_factor", "preload", "cooling_time"}),

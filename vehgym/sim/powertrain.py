@@ -96,7 +96,7 @@ def run_driven_tick(tile: Tile, lanes: int, model: Record, drive: Record) -> Non
 
 @law
 def _control_engine(control: Tile, line: Tile, lane: int, parts: Record) -> None:
-    """The throttle or the idle control, whichever asks for more. Well above idle it asks for none."""
+    """The throttle or the idle control, whichever asks for more. Far above idle that is none."""
     engine, trim, throttle = parts.engine, control.idle_trim[lane], control.throttle[lane]
     gain = _IDLE_BANDWIDTH * engine.inertia / full_torque(engine, engine.idle_speed)
     push = gain * (engine.idle_speed - line.engine_speed[lane])
