@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from vehgym.bench.episodes import evaluate, record
     from vehgym.control.interface import Context, Controller
     from vehgym.control.policy import load_policy
+    from vehgym.lab.rigs import rig
     from vehgym.learn.ppo import train
     from vehgym.params.cycle import load_cycle
     from vehgym.params.vehicle import load_vehicle
@@ -32,6 +33,7 @@ __all__ = [
     "load_vehicle",
     "make_sb3",
     "record",
+    "rig",
     "simulate",
     "tire",
     "train",
@@ -48,6 +50,7 @@ _HOMES = {
     "load_vehicle": "params.vehicle",
     "make_sb3": "adapters.sb3",
     "record": "bench.episodes",
+    "rig": "lab.rigs",
     "simulate": "sim.simulate",
     "train": "learn.ppo",
 }

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from vehgym.cli import catalog, demo, episodes, training, tuning, viewing
+from vehgym.cli import catalog, demo, episodes, rigs, training, tuning, viewing
 
 app = typer.Typer(
     help="Fast Gymnasium environments for chassis and powertrain control.",
@@ -19,6 +19,7 @@ app.command()(training.train)
 app.command()(tuning.tune)
 app.command()(episodes.bench)
 app.command()(viewing.replay)
+app.command()(rigs.rig)
 
 
 def main() -> None:

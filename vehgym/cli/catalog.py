@@ -7,7 +7,7 @@ from vehgym.cli.output import new_table, show, show_json
 
 
 def catalog(json: Json = False) -> None:
-    """List the tasks, scenarios, vehicles and controllers."""
+    """List the tasks, scenarios, vehicles, controllers and rigs."""
     from vehgym.control.choose import controller_names
     from vehgym.params.files import ASSETS, ENVS, shipped
     from vehgym.tasks import TASK_NAMES, get_task
@@ -24,6 +24,7 @@ def catalog(json: Json = False) -> None:
         for task in map(get_task, TASK_NAMES)
     }
     assets = {kind: shipped(ASSETS / kind) for kind in ("vehicles", "surfaces", "gearboxes")}
+    assets["rigs"] = shipped(ASSETS / "rigs")
     assets["cycles"] = shipped(ASSETS / "cycles", ".csv")
     folders = {"assets": str(ASSETS), "envs": str(ENVS)}
     if json:

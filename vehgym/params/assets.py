@@ -12,6 +12,7 @@ from vehgym.storage import PathLike
 # Keys whose value may name another file in place of a table, and the shipped folder for each.
 FOLDERS = {
     **{kind: f"{kind}s" for kind in ("vehicle", "tire", "surface", "engine", "converter")},
+    "rig": "rigs",
     "sensors": "sensors",
     "gearbox": "gearboxes",
 }

@@ -111,6 +111,10 @@ class Gearbox(Params):
         """Input speed over output speed in each gear, as the constraints give it."""
         return {gear: self._ratio(gear) for gear in sorted(self.closed)}
 
+    @property
+    def slips(self) -> list[dict[str, float]]:
+        return [clutch.slip for clutch in self.clutches.values()]
+
     def train(self, added: Mapping[str, float] | None = None) -> GearTrain:
         """`added` inertias go onto members of that name, or make new, free ones."""
         inertias = _weigh(*self.members.items(), *(added or {}).items())
@@ -153,7 +157,7 @@ class Gearbox(Params):
         if HOUSING in self.members or not self.members.keys() >= {"input", "output"}:
             raise ValueError(f"members must include input and output, and not {HOUSING}")
         parts: list[Mesh | Planetary] = [*self.mesh, *self.planetary]
-        for port in (*(p.constraint for p in parts), *(c.slip for c in self.clutches.values())):
+        for port in (*(p.constraint for p in parts), *self.slips):
             _check_known("member", port, [*self.members, HOUSING])
         numbers = {str(gear + 1) for gear in range(self.top_gear)}
         if not 0 < self.top_gear <= MAX_FORWARD_GEARS or self.gears.keys() - {"R"} != numbers:

@@ -78,13 +78,20 @@ def press_clutches(index: int, line: Tile, lane: int, parts: Record) -> None:
 @law
 def turn_driveline(line: Tile, lanes: int, parts: Record, converter: Any) -> None:
     """One step against `output_torque`. `parts` must be hoisted."""
+    for lane in range(lanes):
+        speed, load = line.engine_speed[lane], line.engine_load[lane]
+        line.engine_torque[lane] = crank_torque(parts.engine, speed, load)
+    turn_gears(line, lanes, parts, converter)
+
+
+@law
+def turn_gears(line: Tile, lanes: int, parts: Record, converter: Any) -> None:
+    """All that lies between `engine_torque` and `output_torque`."""
     for lane in range(lanes):  # a loop of its own, since table look-ups do not vectorize
         line.impeller_torque[lane], line.turbine_torque[lane] = converter_torques(
             converter, line.engine_speed[lane], line.turbine_speed[lane]
         )
     for lane in range(lanes):
-        speed, load = line.engine_speed[lane], line.engine_load[lane]
-        line.engine_torque[lane] = crank_torque(parts.engine, speed, load)
         _free_slips(line, lane, parts)
     for _ in range(SWEEPS):
         for lane in range(lanes):

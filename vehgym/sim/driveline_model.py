@@ -1,13 +1,14 @@
 """A driveline reduced to the constants that its step and its shift logic read."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from vehgym.params.driveline import Converter, Driveline
-from vehgym.params.gear_train import GearTrain
-from vehgym.params.gearbox import INPUT, MAX_FORWARD_GEARS, NEUTRAL, OUTPUT, Lining
+from vehgym.params.driveline import Converter, Driveline, Engine
+from vehgym.params.gear_train import GearTrain, Port
+from vehgym.params.gearbox import INPUT, MAX_FORWARD_GEARS, NEUTRAL, OUTPUT, Lining, Plates
 from vehgym.params.vehicle import Vehicle
 from vehgym.physics.clutch import FRICTION_POINTS
 from vehgym.physics.common import lag_share
@@ -17,7 +18,7 @@ from vehgym.sim import driveline as ports
 from vehgym.sim.layout import TICK
 
 GEAR_ROWS = MAX_FORWARD_GEARS + 2  # a gear's row in a table is its number plus one
-_ENGINE, _LOCKUP = {"engine": 1.0}, {"engine": 1.0, "input": -1.0}
+CRANK, LOCKUP_SLIP = {"engine": 1.0}, {"engine": 1.0, "input": -1.0}
 _EXPLICIT_LIMIT = 1.5  # of the converter's rate times the step; explicit Euler is stable up to 2
 
 
@@ -31,28 +32,13 @@ def describe_driveline(line: Driveline, dt: float) -> dict[str, Any]:
     """The fields of the `drive` record, for physics steps of `dt` [s]."""
     box, table = line.gearbox, converter_table(line.converter, line.converter_scale)
     train = _train(line)
-    # The converter is linearly implicit, with a constant Jacobian: that is an added inertia on its
-    # slip. Only as much is added as stability needs, which for a real car is nothing.
-    stiffest = np.abs(np.diff(table, axis=0)[:, 0]).max() * CELLS * line.engine.max_speed
-    implicit = dt * stiffest / _EXPLICIT_LIMIT - 1.0 / train.mobility([_LOCKUP]).item()
-    slip = train.rows([_LOCKUP])
-    train.inertia += max(implicit, 0.0) * slip.T @ slip
-
-    response = dt * train.mobility(_ports(line))
-    between = response[: ports.CLUTCH_COUNT, : ports.CLUTCH_COUNT].copy()
-    own = np.where(between.diagonal() > 0.0, between.diagonal(), np.inf)
-    np.fill_diagonal(between, 1.0)
+    steady_converter(train, table, line.engine.max_speed, dt)
     plates = [line.converter.lockup, *box.clutches.values()]
     return {
         "parts": {
-            "dt": dt,
-            "engine": line.engine,
-            "load_share": lag_share(line.engine.lag, TICK),
-            "response": response,
-            "stopping": -between / own[:, None],
-            "lining": _describe_lining(box.lining),
-            "size": _per_clutch([p.size * line.clutch_scale for p in plates]),
-            "per_heat_capacity": _per_clutch([1.0 / p.heat_capacity for p in plates]),
+            **describe_engine(line.engine),
+            **describe_response(train, _ports(line), dt),
+            **describe_clutches(plates, box.lining, line.clutch_scale),
             "driven": [float(line.driven == axle) for axle in ("front", "rear")],
             "per_final_drive": 1.0 / line.final_drive,
             "loss_share": 1.0 / line.efficiency - 1.0,
@@ -61,6 +47,44 @@ def describe_driveline(line: Driveline, dt: float) -> dict[str, Any]:
         "converter": table,
         "gears": _describe_gears(line),
     }
+
+
+def describe_engine(engine: Engine) -> dict[str, Any]:
+    return {"engine": engine, "load_share": lag_share(engine.lag, TICK)}
+
+
+def arrange_ports(slips: Sequence[Port], engine: Port, turbine: Port, output: Port) -> list[Port]:
+    """In the step's order, with the lock-up clutch's slip first. An empty port stays at rest."""
+    unused: list[Port] = [{}] * (ports.CLUTCH_COUNT - len(slips))
+    return [*slips, *unused, engine, turbine, output]
+
+
+def describe_response(train: GearTrain, all_ports: Sequence[Port], dt: float) -> dict[str, Any]:
+    """How each port answers a torque within one step, and what stops each clutch's slip."""
+    response = dt * train.mobility(all_ports)
+    between = response[: ports.CLUTCH_COUNT, : ports.CLUTCH_COUNT].copy()
+    own = np.where(between.diagonal() > 0.0, between.diagonal(), np.inf)
+    np.fill_diagonal(between, 1.0)
+    return {"dt": dt, "response": response, "stopping": -between / own[:, None]}
+
+
+def describe_clutches(plates: Sequence[Plates], lining: Lining, scale: float) -> dict[str, Any]:
+    return {
+        "lining": _describe_lining(lining),
+        "size": _per_clutch([p.size * scale for p in plates]),
+        "per_heat_capacity": _per_clutch([1.0 / p.heat_capacity for p in plates]),
+    }
+
+
+def steady_converter(train: GearTrain, table: np.ndarray, top_speed: float, dt: float) -> None:
+    """Make the converter linearly implicit, with a constant Jacobian: an inertia on its slip.
+
+    Only as much is added to `train` as stability up to `top_speed` [rad/s] needs.
+    """
+    stiffest = np.abs(np.diff(table, axis=0)[:, 0]).max() * CELLS * top_speed
+    implicit = dt * stiffest / _EXPLICIT_LIMIT - 1.0 / train.mobility([LOCKUP_SLIP]).item()
+    slip = train.rows([LOCKUP_SLIP])
+    train.inertia += max(implicit, 0.0) * slip.T @ slip
 
 
 def converter_table(converter: Converter, scale: float) -> np.ndarray:
@@ -96,10 +120,8 @@ def _train(line: Driveline) -> GearTrain:
     )
 
 
-def _ports(line: Driveline) -> list[dict[str, float]]:
-    slips = [_LOCKUP, *(clutch.slip for clutch in line.gearbox.clutches.values())]
-    unused: list[dict[str, float]] = [{}] * (ports.CLUTCH_COUNT - len(slips))
-    return [*slips, *unused, _ENGINE, INPUT, OUTPUT]
+def _ports(line: Driveline) -> list[Port]:
+    return arrange_ports([LOCKUP_SLIP, *line.gearbox.slips], CRANK, INPUT, OUTPUT)
 
 
 def _per_clutch(values: list[float]) -> np.ndarray:
@@ -123,13 +145,11 @@ def _describe_gears(line: Driveline) -> dict[str, Any]:
     names, ratio = ["", *box.clutches], np.zeros(GEAR_ROWS)
     carried = np.zeros((GEAR_ROWS, ports.CLUTCH_COUNT))
     slips = np.zeros((GEAR_ROWS, ports.CLUTCH_COUNT, 2))
-    ends = [ports.TURBINE, ports.OUTPUT]
     for gear, gear_ratio in {NEUTRAL: 0.0, **box.ratios}.items():
         ratio[gear + 1] = gear_ratio
-        # Of all motions with these two speeds, the one with the least energy.
-        mobility = train.mobility(all_ports, box.stuck(gear))
-        spread = np.linalg.pinv(mobility[np.ix_(ends, ends)], 1e-10)
-        slips[gear + 1] = mobility[: ports.CLUTCH_COUNT, ends] @ spread
+        slips[gear + 1] = train.follow(
+            all_ports[: ports.CLUTCH_COUNT], [INPUT, OUTPUT], box.stuck(gear)
+        )
         if gear != NEUTRAL:
             # The clutch torques that balance a unit torque on the input.
             motions = train.motions()

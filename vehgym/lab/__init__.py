@@ -1,0 +1,1 @@
+"""Test rigs and analyses, on the same functions as the car."""
