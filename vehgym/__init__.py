@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from vehgym import tire
     from vehgym.adapters.sb3 import make_sb3
     from vehgym.bench.episodes import evaluate, record
+    from vehgym.bench.rerun import rerun
     from vehgym.control.interface import Context, Controller
     from vehgym.control.policy import load_policy
     from vehgym.lab.rigs import rig
@@ -33,6 +34,7 @@ __all__ = [
     "load_vehicle",
     "make_sb3",
     "record",
+    "rerun",
     "rig",
     "simulate",
     "tire",
@@ -51,6 +53,7 @@ _HOMES = {
     "make_sb3": "adapters.sb3",
     "record": "bench.episodes",
     "rig": "lab.rigs",
+    "rerun": "bench.rerun",
     "simulate": "sim.simulate",
     "train": "learn.ppo",
 }

@@ -1,5 +1,6 @@
 """Atomic writes, and the pickle-free archive that holds recordings and policies."""
 
+import io
 import json
 import os
 import secrets
@@ -9,13 +10,16 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from tokenize import TokenError
+from typing import IO, Any
 
 import numpy as np
 
 PathLike = str | os.PathLike[str]
 MAX_ARCHIVE_BYTES = 2 << 30
 _MANIFEST = "manifest.json"
+_SEAL_LENGTH = 8  # the zip's comment, and so the file's last bytes: a checksum of all before it
+_FAST_DEFLATE = 1  # higher levels take twice as long over measured numbers, and save 2%
 
 
 @contextmanager
@@ -54,38 +58,97 @@ def write_archive(
 ) -> None:
     """Write an .npz file of arrays with a JSON manifest beside them."""
     header = json.dumps({"kind": kind, "format": version, **manifest}, allow_nan=False, indent=1)
-    members: dict[str, Any] = dict(arrays)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=_FAST_DEFLATE) as archive:
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.lib.format.write_array(member, np.asarray(values), allow_pickle=False)
+        archive.writestr(_MANIFEST, header)
+        archive.comment = bytes(_SEAL_LENGTH)
+    content = packed.getbuffer()
+    content[-_SEAL_LENGTH:] = _seal(content)
     with replacing(path) as scratch:
-        with scratch.open("wb") as file:
-            np.savez_compressed(file, allow_pickle=False, **members)
-        with zipfile.ZipFile(scratch, "a", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr(_MANIFEST, header)
+        scratch.write_bytes(content)
 
 
-def read_archive(
-    path: PathLike, kind: str, newest_version: int
-) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """Read what `write_archive` wrote: the manifest and the arrays."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_ARCHIVE_BYTES:
-                raise ValueError(f"it unpacks to more than {MAX_ARCHIVE_BYTES >> 30} GiB")
-            if _MANIFEST not in archive.namelist():
-                raise ValueError("it has no vehgym manifest")
-            manifest = json.loads(archive.read(_MANIFEST))
-            _check_header(manifest, kind, newest_version)
-            arrays = {
-                name.removesuffix(".npy"): np.lib.format.read_array(archive.open(name))
+class Arrays(Mapping[str, np.ndarray]):
+    """An archive's arrays, each unpacked on first use.
+
+    The packed bytes are held in memory, so the file may be replaced or removed meanwhile.
+    """
+
+    def __init__(self, content: bytes, path: PathLike, kind: str) -> None:
+        self._content, self._origin = content, (path, kind)
+        self._unpacked: dict[str, np.ndarray] = {}
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            self.forms = {
+                name.removesuffix(".npy"): _read_form(archive.open(name))
                 for name in archive.namelist()
                 if name != _MANIFEST
             }
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        if name not in self._unpacked:
+            if name not in self.forms:
+                raise KeyError(name)
+            with _reading(*self._origin), zipfile.ZipFile(io.BytesIO(self._content)) as archive:
+                # To the member's end, since only there does zipfile compare its checksum.
+                member = io.BytesIO(archive.read(f"{name}.npy"))
+                self._unpacked[name] = np.lib.format.read_array(member)
+        return self._unpacked[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.forms
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.forms)
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+
+def read_archive(path: PathLike, kind: str, newest_version: int) -> tuple[dict[str, Any], Arrays]:
+    """Read what `write_archive` wrote: the manifest and the arrays."""
+    with _reading(path, kind), Path(path).open("rb") as file, zipfile.ZipFile(file) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        if max(unpacked, os.fstat(file.fileno()).st_size) > MAX_ARCHIVE_BYTES:
+            raise ValueError(f"it unpacks to more than {MAX_ARCHIVE_BYTES >> 30} GiB")
+        if _MANIFEST not in archive.namelist():
+            raise ValueError("it has no vehgym manifest")
+        manifest = json.loads(archive.read(_MANIFEST))
+        _check_header(manifest, kind, newest_version)
+        file.seek(0)
+        content = file.read()
+        arrays = Arrays(content, path, kind)
+    if content[-_SEAL_LENGTH:] != _seal(memoryview(content)):
+        dict(arrays)  # damaged, or packed anew by another tool: unpacking all of it tells which
+    return manifest, arrays
+
+
+def _seal(content: memoryview) -> bytes:
+    return b"%08x" % zlib.crc32(content[:-_SEAL_LENGTH])
+
+
+def _read_form(member: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
+    """An array's shape and type, from its header alone."""
+    formats = np.lib.format
+    first = formats.read_magic(member) == (1, 0)
+    shape, _, dtype = (formats.read_array_header_1_0 if first else formats.read_array_header_2_0)(
+        member
+    )
+    return shape, dtype
+
+
+@contextmanager
+def _reading(path: PathLike, kind: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise ValueError(f"cannot read {kind} {path}: {error.strerror or error}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, SyntaxError, TokenError) as error:
         raise ValueError(f"{path} is not a vehgym {kind}, or it is damaged or cut short") from error
-    except (ValueError, MemoryError, RuntimeError) as error:
+    except (ValueError, TypeError, MemoryError, RuntimeError) as error:
         raise ValueError(f"cannot read {path} as a {kind}: {error}") from error
-    return manifest, arrays
 
 
 def _check_header(manifest: Any, kind: str, newest_version: int) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from vehgym.cli import catalog, demo, episodes, rigs, training, tuning, viewing
+from vehgym.cli import catalog, demo, episodes, exporting, rigs, training, tuning, viewing
 
 app = typer.Typer(
     help="Fast Gymnasium environments for chassis and powertrain control.",
@@ -20,6 +20,7 @@ app.command()(tuning.tune)
 app.command()(episodes.bench)
 app.command()(viewing.replay)
 app.command()(rigs.rig)
+app.add_typer(exporting.app, name="export")
 
 
 def main() -> None:

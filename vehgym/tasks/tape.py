@@ -29,7 +29,8 @@ class Tape:
     ) -> None:
         options = self._options
         drawn = int(tiles[index // LANES]["episode"]["case"][index % LANES])
-        base, patch = pin(options.task, options.scenario, pins).cases[drawn].surfaces
+        case = pin(options.task, options.scenario, pins).cases[drawn]
+        base, patch = case.surfaces
         self._meta = {
             "vehgym": version("vehgym"),
             "task": options.task.name,
@@ -39,12 +40,17 @@ class Tape:
             "seed": int(status["seed"]),
             "episode": int(status["episodes"]) - 1,
             "action": options.action,
+            "observation": options.observation,
+            "history": options.history,
             "period": options.period,
             "dt": options.dt,
             "reward": dict(options.weights),
             "surfaces": [base.model_dump(), patch.model_dump()],
             **describe_scene(tiles, index, options.vehicle, (base.name, patch.name)),
         }
+        if (cycle := case.cycle) is not None:
+            knots = {name: getattr(cycle, name).tolist() for name in ("time", "speed", "grade")}
+            self._meta["cycle"] = {"name": cycle.name, **knots}
         # Memory is claimed only as it is written, so there is room for the longest run.
         rows = round(self._meta["conditions"]["time_limit"] / TICK) + options.ticks_per_decision + 1
         self._table = np.zeros((rows, len(first_row) + options.action_count))
@@ -65,4 +71,5 @@ class Tape:
         table = self._table[: self._length]
         run = from_table(self._options.task.layout, table, self._meta | meta)
         action = table[:, -self._options.action_count :]
-        return Recording({**run, "action": action}, {**run.units, "action": ""}, run.meta)
+        units = {**run.units, "action": ""}
+        return Recording({**run, "action": action}, units, run.meta, run.labels)
