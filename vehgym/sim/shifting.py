@@ -19,6 +19,7 @@ _IN_STEP = 2.0  # rad/s at the input
 _MARGIN, _LEAST_HOLD = 1.25, 10.0  # a holding clutch gets this times its torque, plus N·m
 _SQUEEZE = 100.0  # N·m/s added to a shift or a lock-up that takes too long
 _LOCKUP_TIME = 0.5  # s until the lock-up clutch carries the engine's torque
+_RELEASE_TIME = 0.3  # s in which it hands that torque back to the fluid
 _VALVE_LEAD = 2.0  # the valve overshoots by this times the pressure's gap, against its lag
 _REV_MARGIN = 0.95
 
@@ -31,6 +32,7 @@ SHIFTING = (
     channel("lockup", "", "0 open, rising to 1 as the clutch closes"),
     channel("shifts", "", "begun so far"),
     Signal("ratio", "", "of the gear that carries the torque"),
+    Signal("release", "", "share of the engine's torque that the opening lock-up still carries"),
     Signal("phase_time", "s", "since the phase began"),
     Signal("direction", "", "1 if the input must speed up, else −1"),
 )
@@ -140,8 +142,14 @@ def _control_lockup(line: Tile, logic: Tile, lane: int, parts: Record) -> None:
     """It opens for each shift, and before it would drag the engine down."""
     least = (LEAST_LOCKED - 0.1 * logic.lockup[lane]) * parts.engine.idle_speed
     allowed = logic.shift_phase[lane] == IN_GEAR and logic.gear[lane] > 0.0
-    if not (logic.lockup_request[lane] > 0.0 and allowed and line.turbine_speed[lane] > least):
+    fast_enough = line.turbine_speed[lane] > least
+    if not (logic.lockup_request[lane] > 0.0 and allowed and fast_enough):
+        # The fluid carries nothing until the engine has sped up: opening at once leaves a hole.
+        release = (logic.lockup[lane] or logic.release[lane]) - TICK / _RELEASE_TIME
+        logic.release[lane] = max(release, 0.0) if fast_enough else 0.0
         logic.lockup[lane] = line.clutch_command[LOCKUP, lane] = 0.0
+        if logic.release[lane] > 0.0:
+            _ask_for(line, lane, LOCKUP, release * abs(line.engine_torque[lane]), parts)
     elif logic.lockup[lane] < 1.0:
         # The share nears 1 without end, so that the torque grows until the clutch sticks.
         time = _LOCKUP_TIME * logic.lockup[lane] / (1.0 - logic.lockup[lane]) + TICK
