@@ -16,12 +16,15 @@ from vehgym.physics.compiler import kernel, law
 from vehgym.physics.converter import CELLS
 from vehgym.physics.engine import crank_torque
 from vehgym.physics.wheel import spin
+from vehgym.sim import driveline
 from vehgym.sim import driveline_model as model
-from vehgym.sim.driveline import CLUTCH_COUNT, DRIVELINE, OUTPUT, press_clutches, turn_gears
-from vehgym.sim.layout import TICK, Layout, Record, Tile, as_rows, pack
+from vehgym.sim.driveline import CLUTCH_COUNT, CLUTCHES, DRIVELINE, OUTPUT
+from vehgym.sim.layout import TICK, Layout, Record, Signal, Tile, as_rows, pack
 from vehgym.sim.recording import Recording, from_table
 
-_LAYOUT = Layout(driveline=DRIVELINE)
+_MOST_SWEEPS = 5000
+_SETTLED = 1e-4  # N·m by which a sweep changes the clutches' torques
+_LAYOUT = Layout(driveline=(*DRIVELINE, Signal("swept", "N·m", "after the last sweep", CLUTCHES)))
 _INPUTS = np.dtype([("throttle", "f8"), ("friction", "f8"), ("commands", "f8", CLUTCH_COUNT)])
 
 # Parts that do nothing stand in for those that a rig lacks, so that one kernel serves all.
@@ -87,6 +90,19 @@ class Stand:
 
 
 @law
+def _settle_clutches(line: Tile, parts: Record) -> None:
+    """Sweep until the torques stand. In a tied-up gearbox, the car's few sweeps would not do."""
+    for _ in range(_MOST_SWEEPS):
+        driveline.solve_clutches(line, 0, parts)
+        change = 0.0
+        for index in range(CLUTCH_COUNT):
+            change += abs(line.clutch_torque[index, 0] - line.swept[index, 0])
+            line.swept[index, 0] = line.clutch_torque[index, 0]
+        if change < _SETTLED:
+            break
+
+
+@law
 def _step(line: Tile, setup: Record, time: float, friction: float, pull: float) -> float:
     """`pull` is the torque [N·m] that reached the output in the last step. Returns the next."""
     parts, speed = setup.parts, line.output_speed[0]
@@ -96,7 +112,9 @@ def _step(line: Tile, setup: Record, time: float, friction: float, pull: float) 
     mobility = parts.response[OUTPUT, OUTPUT]
     free = pull - setup.load + drag(speed, abs(speed), setup.drag)
     line.output_torque[0] = pull - (spin(speed, free, friction, mobility) - speed) / mobility
-    turn_gears(line, 1, parts, setup.converter)
+    driveline.load_gears(line, 1, parts, setup.converter)
+    _settle_clutches(line, parts)
+    driveline.move_gears(line, 1, parts)
     return line.output_torque[0] + (line.output_speed[0] - speed) / mobility
 
 
@@ -108,7 +126,7 @@ def _run_stand(tiles: Any, rows: np.ndarray, setups: Any, inputs: Any, table: np
             line.engine_load[0] += parts.load_share * (now.throttle - line.engine_load[0])
             for index in range(CLUTCH_COUNT):
                 line.clutch_command[index, 0] = now.commands[index]
-            press_clutches(line, 0, parts)
+            driveline.press_clutches(line, 0, parts)
             for substep in range(setup.substeps):
                 time = (sample - 1) * TICK + (substep + 0.5) * parts.dt
                 pull = _step(line, setup, time, now.friction, pull)

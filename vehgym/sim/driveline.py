@@ -81,21 +81,25 @@ def turn_driveline(line: Tile, lanes: int, parts: Record, converter: Any) -> Non
     for lane in range(lanes):
         speed, load = line.engine_speed[lane], line.engine_load[lane]
         line.engine_torque[lane] = crank_torque(parts.engine, speed, load)
-    turn_gears(line, lanes, parts, converter)
+    load_gears(line, lanes, parts, converter)
+    for _ in range(SWEEPS):
+        for lane in range(lanes):
+            solve_clutches(line, lane, parts)
+    move_gears(line, lanes, parts)
 
 
 @law
-def turn_gears(line: Tile, lanes: int, parts: Record, converter: Any) -> None:
-    """All that lies between `engine_torque` and `output_torque`."""
+def load_gears(line: Tile, lanes: int, parts: Record, converter: Any) -> None:
     for lane in range(lanes):  # a loop of its own, since table look-ups do not vectorize
         line.impeller_torque[lane], line.turbine_torque[lane] = converter_torques(
             converter, line.engine_speed[lane], line.turbine_speed[lane]
         )
     for lane in range(lanes):
         _free_slips(line, lane, parts)
-    for _ in range(SWEEPS):
-        for lane in range(lanes):
-            _solve_clutches(line, lane, parts)
+
+
+@law
+def move_gears(line: Tile, lanes: int, parts: Record) -> None:
     for lane in range(lanes):
         _slip_clutches(line, lane, parts)
         line.engine_speed[lane] += _change(ENGINE, line, lane, parts)
@@ -132,7 +136,7 @@ def _free_slips(index: int, line: Tile, lane: int, parts: Record) -> None:
 
 
 @each_clutch
-def _solve_clutches(index: int, line: Tile, lane: int, parts: Record) -> None:
+def solve_clutches(index: int, line: Tile, lane: int, parts: Record) -> None:
     """One Gauss-Seidel sweep, from the last step's torques: the torque that would stop the slip."""
     torque = parts.stopping[index, index] * line.free_slip[index, lane]
     for turn in range(1, CLUTCH_COUNT):  # the newest torque comes last, so that less must wait
