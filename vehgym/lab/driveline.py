@@ -16,6 +16,7 @@ from vehgym.lab.stand import Stand
 from vehgym.params.assets import quantity
 from vehgym.params.driveline import Converter, Engine
 from vehgym.params.gearbox import INPUT, NEUTRAL, OUTPUT, Gearbox
+from vehgym.physics.common import STANDSTILL
 from vehgym.sim.driveline import LOCKUP
 from vehgym.sim.driveline_model import (
     CRANK,
@@ -58,8 +59,7 @@ def run_driveline(given: DrivelineParams) -> Outcome:
     run = _build_stand(given, middles, gear.astype(int).tolist()).run(given)
 
     speed = run["output_speed"] * given.wheel_radius / given.final_drive
-    moving = np.flatnonzero(np.abs(speed) > _AT_REST)
-    stop = moving[-1] + 1 if len(moving) and moving[-1] < given.ticks else None
+    stop = _find_stop(np.abs(speed))
     names = ["lockup", *given.gearbox.clutches]
     clutch_units = {"pressure": "", "slip": "rpm", "torque": "N·m", "heat": "kJ"}
     clutches = {
@@ -89,6 +89,13 @@ def run_driveline(given: DrivelineParams) -> Outcome:
         figures,
         dict.fromkeys(clutches, names),
     )
+
+
+def _find_stop(speed: np.ndarray) -> int | None:
+    """The sample from which a vehicle that has driven stays at rest."""
+    if speed.max() < STANDSTILL or speed[-1] > _AT_REST:
+        return None
+    return int(np.flatnonzero(speed > _AT_REST)[-1]) + 1
 
 
 def _build_stand(given: DrivelineParams, times: np.ndarray, gears: list[int]) -> Stand:
