@@ -12,9 +12,11 @@ if TYPE_CHECKING:
     from vehgym import tire
     from vehgym.adapters.sb3 import make_sb3
     from vehgym.bench.episodes import evaluate, record
+    from vehgym.bench.regulations import run_test
     from vehgym.bench.rerun import rerun
     from vehgym.control.interface import Context, Controller
     from vehgym.control.policy import load_policy
+    from vehgym.ecu.log import estimate
     from vehgym.lab.rigs import rig
     from vehgym.learn.ppo import train
     from vehgym.params.cycle import load_cycle
@@ -27,6 +29,7 @@ __all__ = [
     "Context",
     "Controller",
     "Recording",
+    "estimate",
     "evaluate",
     "load_cycle",
     "load_policy",
@@ -36,6 +39,7 @@ __all__ = [
     "record",
     "rerun",
     "rig",
+    "run_test",
     "simulate",
     "tire",
     "train",
@@ -45,6 +49,7 @@ _HOMES = {
     "Context": "control.interface",
     "Controller": "control.interface",
     "Recording": "sim.recording",
+    "estimate": "ecu.log",
     "evaluate": "bench.episodes",
     "load_cycle": "params.cycle",
     "load_policy": "control.policy",
@@ -54,11 +59,14 @@ _HOMES = {
     "record": "bench.episodes",
     "rig": "lab.rigs",
     "rerun": "bench.rerun",
+    "run_test": "bench.regulations",
     "simulate": "sim.simulate",
     "train": "learn.ppo",
 }
 
-for _task, _id in {"abs": "vehgym/ABS-v0", "shift": "vehgym/Shift-v0"}.items():
+_IDS = {"abs": "vehgym/ABS-v0", "esp": "vehgym/ESP-v0", "shift": "vehgym/Shift-v0"}
+
+for _task, _id in _IDS.items():
     gymnasium.register(
         _id,
         entry_point="vehgym.adapters.env:VehicleEnv",

@@ -1,6 +1,6 @@
 """Running a controller on seeded episodes. Episode k of a run is the first of seed + k."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from vehgym.tasks.options import Options, resolve, whole_number
 from vehgym.tasks.task import Task
 
 MAX_EPISODES = 10**7
+Given = Mapping[str, np.ndarray]  # conditions that are not drawn: one value per episode
 Progress = Callable[[int], None]  # told how many more episodes have finished
 
 
@@ -42,16 +43,29 @@ def evaluate(
 
 
 def evaluate_choice(
-    options: Options, choice: Choice, episodes: int, seed: int, progress: Progress | None = None
+    options: Options,
+    choice: Choice,
+    episodes: int,
+    seed: int,
+    progress: Progress | None = None,
+    given: Given | None = None,
 ) -> Results:
-    episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
-    # Few enough lanes that each runs several episodes: lanes idle once the queue is empty.
-    lanes = min(episodes, max(128, min(episodes // 8, 2048))) if choice.batched else 1
-    batch = Batch(options, lanes)
-    table = _run(batch, choice, episodes, seed, progress)
+    seeds = count_seeds(seed, episodes)
+    names = list(options.task.results)
+    table = np.empty((len(names), len(seeds)))
+    for batch, envs, numbers in run_episodes(options, choice, seeds, given):
+        table[:, numbers] = batch.results(envs)
+        if progress is not None:
+            progress(len(envs))
     meta = {**describe_run(options), "controller": choice.name, "episodes": episodes, "seed": seed}
     meta["preview"] = choice.has_preview
-    return Results(dict(zip(batch.result_names, table, strict=True)), meta)
+    return Results(dict(zip(names, table, strict=True)), meta)
+
+
+def count_seeds(seed: int, episodes: int) -> np.ndarray:
+    episodes = whole_number("episodes", episodes, 1, MAX_EPISODES)
+    first = whole_number("seed", seed, 0, MAX_SEED - episodes)
+    return np.uint64(first) + np.arange(episodes, dtype=np.uint64)
 
 
 def describe_run(options: Options) -> dict[str, Any]:
@@ -72,36 +86,55 @@ def record(
 ) -> Recording:
     """One closed-loop episode, tick by tick. Its figures are in `meta["metrics"]`."""
     resolved = resolve(task, **options)
-    choice, batch = choose(resolved.task, controller), Batch(resolved, 1, taped=True)
-    _run(batch, choice, 1, seed, None)
-    metrics = batch.report(np.zeros(1, int))[0]
-    return batch.tapes[0].recording(controller=choice.name, metrics=metrics)
+    return record_many(resolved, choose(resolved.task, controller), count_seeds(seed, 1))[0]
 
 
-def _run(
-    batch: Batch, choice: Choice, episodes: int, seed: int, progress: Progress | None
-) -> np.ndarray:
-    first_seed = np.uint64(whole_number("seed", seed, 0, MAX_SEED - episodes))
+def record_many(
+    options: Options, choice: Choice, seeds: np.ndarray, given: Given | None = None
+) -> list[Recording]:
+    runs = {}
+    for batch, envs, numbers in run_episodes(options, choice, seeds, given, taped=True):
+        for env, number, metrics in zip(envs, numbers, batch.report(envs), strict=True):
+            runs[number] = batch.tapes[env].recording(controller=choice.name, metrics=metrics)
+    return [runs[number] for number in range(len(seeds))]
+
+
+def run_episodes(
+    options: Options,
+    choice: Choice,
+    seeds: np.ndarray,
+    given: Given | None = None,
+    taped: bool = False,
+) -> Iterator[tuple[Batch, np.ndarray, np.ndarray]]:
+    """One episode for each seed. As some end, yields the batch, their envs and their numbers."""
+    episodes = len(seeds)
+    # Few enough lanes that each runs several episodes: lanes idle once the queue is empty.
+    lanes = min(episodes, max(128, min(episodes // 8, 2048))) if choice.batched else 1
+    batch = Batch(options, lanes, taped=taped)
     preview = [batch.trip] if choice.has_preview else []
-    controller = choice.build(Context.of(batch.options, batch.size, *preview))
-    table = np.empty((len(batch.result_names), episodes))
-    running = np.arange(batch.size)  # the episode in each lane; `episodes` or more for none
-    batch.seed(first_seed + running.astype(np.uint64))
-    observations, started, finished = batch.reset(), batch.size, 0
+    controller = choice.build(Context.of(options, lanes, *preview))
+    running = np.arange(lanes)  # the episode in each lane; `episodes` or more for none
+
+    def prepare(envs: np.ndarray) -> None:
+        numbers = running[envs] % episodes
+        batch.seed(seeds[numbers], envs)
+        if given:
+            batch.give({name: values[numbers] for name, values in given.items()}, envs)
+
+    prepare(np.arange(lanes))
+    observations, started, finished = batch.reset(), lanes, 0
     while True:
         observations, ended = batch.step(controller(observations))
         if not ended:
             continue
         envs = batch.ended()
         counted = envs[running[envs] < episodes]
-        table[:, running[counted]] = batch.results(counted)
+        yield batch, counted, running[counted]
         finished += len(counted)
-        if progress is not None:
-            progress(len(counted))
         if finished == episodes:
-            return table
+            return
         running[envs] = np.arange(started, started + len(envs))
         started += len(envs)
-        batch.seed(first_seed + running[envs].astype(np.uint64), envs)
+        prepare(envs)
         batch.restart(envs, observations)
         controller.forget(envs)

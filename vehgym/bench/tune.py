@@ -1,6 +1,5 @@
 """Tuning a baseline's gains with CMA-ES, on the episodes and the score that agents train on."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from vehgym.bench.episodes import evaluate_choice
+from vehgym.bench.search import new_search
 from vehgym.control.choose import Choice, baselines
 from vehgym.control.gains import Gains, load_gains
 from vehgym.params.files import AGENTS, Params, read_toml, unknown, validate
@@ -67,10 +67,6 @@ def tune(
 
     Gains keep their signs. If the search finds nothing better, the shipped ones are returned.
     """
-    with warnings.catch_warnings():  # it warns on import where it cannot plot
-        warnings.simplefilter("ignore")
-        import cma
-
     resolved = resolve(task, **options)
     start = load_gains(resolved.task.name, _tunable(resolved.task, controller))
     plan, seed = load_plan(resolved.task), whole_number("seed", seed, 0, 1000)
@@ -82,9 +78,7 @@ def tune(
         rounded = {name: float(f"{v:.3g}") for name, v in zip(start.values, values, strict=True)}
         return replace(start, values=rounded)
 
-    normal = np.random.default_rng(seed).standard_normal
-    settings = {"randn": lambda *shape: normal(shape), "seed": np.nan, "verbose": -9}
-    search = cma.CMAEvolutionStrategy(np.zeros(len(start.values)), plan.spread, settings)
+    search = new_search(len(start.values), plan.spread, seed)
     seeds = TUNING_SEEDS * (seed + 1) + (1 << 16) * np.arange(generations + 1)
     for generation in range(generations):
         points = search.ask()

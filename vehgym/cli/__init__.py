@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from vehgym.cli import catalog, demo, episodes, exporting, rigs, training, tuning, viewing
+from vehgym.cli import (
+    catalog,
+    demo,
+    episodes,
+    estimating,
+    exporting,
+    regulations,
+    rigs,
+    training,
+    tuning,
+    viewing,
+)
 
 app = typer.Typer(
     help="Fast Gymnasium environments for chassis and powertrain control.",
@@ -18,6 +29,8 @@ app.command()(episodes.run)
 app.command()(training.train)
 app.command()(tuning.tune)
 app.command()(episodes.bench)
+app.command()(regulations.test)
+app.command()(estimating.estimate)
 app.command()(viewing.replay)
 app.command()(rigs.rig)
 app.add_typer(exporting.app, name="export")

@@ -2,13 +2,10 @@
 
 Under ABS no wheel shows the car's speed, so the estimate integrates the accelerometer. A braked
 wheel never outruns the car, so a faster wheel pulls it up. It is pulled down only by a wheel that
-has rolled calmly with little pressure.
+has rolled calmly with little pressure. A driven wheel counts only while the driver brakes.
 """
 
-from typing import Any
-
-from vehgym.params.vehicle import Vehicle
-from vehgym.physics.common import BAR, GRAVITY, at_least, at_most, clamp
+from vehgym.physics.common import BAR, at_least, at_most, clamp
 from vehgym.physics.compiler import law, routine
 from vehgym.sim.layout import TICK, WHEELS, Record, Signal, Tile, axle_of, channel, side_of
 
@@ -17,7 +14,8 @@ ESTIMATE = (
     channel("slip", "", "estimated slip", WHEELS),
     channel("wheel_acceleration", "m/s²", "filtered acceleration of the tread", WHEELS),
     channel("ax", "m/s²", "forward acceleration, less offset and pitch"),
-    Signal("vy", "m/s", "rough lateral velocity"),
+    Signal("vy", "m/s", "estimated lateral velocity"),
+    Signal("ground_lead", "m/s", "speed over the ground along the wheel, less the car's", WHEELS),
     Signal("braking_time", "s", "since the pedal was pressed, up to 2 s"),
     Signal("ax_offset", "m/s²", "the accelerometer's reading in steady cruise"),
     Signal("tread_speed", "m/s", "at the last tick", WHEELS),
@@ -36,37 +34,6 @@ _VY_LEAK = 0.01  # per tick
 _PEDAL_PRESSED, _LONG_BRAKING = 2.0 * BAR, 2.0  # Pa, s
 
 
-def describe_unit(vehicle: Vehicle) -> dict[str, Any]:
-    """The nominal figures that the unit is programmed with: the car at half its payload."""
-    body, tire, axles = vehicle.body, vehicle.tire, (vehicle.front, vehicle.rear)
-    payload = 0.5 * body.payload
-    mass, wheelbase = vehicle.nominal_mass, vehicle.wheelbase
-    rear_share = (vehicle.front.distance + payload * body.payload_position / mass) / wheelbase
-    shares = (1.0 - rear_share, rear_share)
-    transfer = mass * body.height / (2.0 * wheelbase)
-    brake_sum = vehicle.front.brake_gain + vehicle.rear.brake_gain
-    pitch = roll_stiffness = 0.0
-    for axle in axles:
-        links = 0.5 * mass * axle.brake_gain / brake_sum * axle.pitch_center / axle.distance
-        pitch += ((transfer - links) / axle.spring + transfer / tire.vertical_stiffness) / wheelbase
-        roll_stiffness += 0.5 * axle.track**2 * axle.spring + axle.anti_roll
-    roll = mass * (body.height - vehicle.front.roll_center) / roll_stiffness
-    return {
-        "radius": tire.radius,
-        "half_track": [axle.track / 2.0 for axle in axles],
-        "force_per_pressure": [axle.brake_gain / tire.radius for axle in axles],
-        "wheel_mass": [axle.wheel_inertia / tire.radius**2 for axle in axles],
-        "per_corner_mass": [2.0 / (share * mass) for share in shares],
-        "transfer": [
-            sign * 2.0 * transfer / (share * mass * GRAVITY)
-            for sign, share in zip((-1.0, 1.0), shares, strict=True)
-        ],
-        "per_cx": 1.0 / tire.cx,
-        "ax_gain": 1.0 / (1.0 + GRAVITY * pitch),
-        "ay_gain": 1.0 / (1.0 + GRAVITY * roll),
-    }
-
-
 @routine
 def learn_cruise(estimate: Tile, sensed: Tile, lane: int, unit: Record) -> None:
     """Take in one of the CRUISE_READINGS that come before a maneuver."""
@@ -78,12 +45,22 @@ def learn_cruise(estimate: Tile, sensed: Tile, lane: int, unit: Record) -> None:
 
 
 @law
+def guess_vy(estimate: Tile, sensed: Tile, lane: int, unit: Record) -> None:
+    """A leaky integral, for a unit that has no sideslip estimator."""
+    rate = sensed.ay[lane] * unit.ay_gain - sensed.yaw_rate[lane] * estimate.speed[lane]
+    estimate.vy[lane] = (estimate.vy[lane] + TICK * rate) * (1.0 - _VY_LEAK)
+
+
+@law
 def estimate_speed(estimate: Tile, sensed: Tile, lane: int, unit: Record) -> None:
-    speed, yaw_rate = estimate.speed[lane], sensed.yaw_rate[lane]
-    ax = (sensed.ax[lane] - estimate.ax_offset[lane]) * unit.ax_gain
-    vy = estimate.vy[lane] + TICK * (sensed.ay[lane] * unit.ay_gain - yaw_rate * speed)
-    estimate.ax[lane], estimate.vy[lane] = ax, vy * (1.0 - _VY_LEAK)
+    speed, vy, yaw_rate = estimate.speed[lane], estimate.vy[lane], sensed.yaw_rate[lane]
+    estimate.ax[lane] = ax = (sensed.ax[lane] - estimate.ax_offset[lane]) * unit.ax_gain
     speed += TICK * (ax + yaw_rate * vy)
+    steer = sensed.steer[lane]
+    steered = steer * (vy + yaw_rate * unit.axle_x[0] - 0.5 * steer * speed)
+    for wheel in range(4):
+        lead = -yaw_rate * side_of(wheel) * unit.half_track[axle_of(wheel)]
+        estimate.ground_lead[wheel, lane] = lead + steered if wheel < 2 else lead
     time = at_most(estimate.braking_time[lane] + TICK, _LONG_BRAKING)
     estimate.braking_time[lane] = time if sensed.master_pressure[lane] > _PEDAL_PRESSED else 0.0
 
@@ -99,7 +76,7 @@ def estimate_speed(estimate: Tile, sensed: Tile, lane: int, unit: Record) -> Non
 
     per_speed = 1.0 / at_least(speed, LEAST_SPEED)
     for wheel in range(4):
-        ground = speed - yaw_rate * side_of(wheel) * unit.half_track[axle_of(wheel)]
+        ground = speed + estimate.ground_lead[wheel, lane]
         estimate.slip[wheel, lane] = (estimate.tread_speed[wheel, lane] - ground) * per_speed
 
 
@@ -124,7 +101,9 @@ def _judge(wheel: int, estimate: Tile, sensed: Tile, lane: int, unit: Record) ->
     estimate.calm_ticks[wheel, lane] = calm = calm if free & (restless < 1.0) else 0.0
 
     creep = at_most(_SAFE_CREEP * force * unit.per_cx, 0.03)
-    speed = tread * (1.0 + creep) + sensed.yaw_rate[lane] * side_of(wheel) * unit.half_track[axle]
+    speed = tread * (1.0 + creep) - estimate.ground_lead[wheel, lane]
+    may_spin = (unit.driven[axle] > 0.0) & (estimate.braking_time[lane] == 0.0)
+    speed = -1.0 if may_spin else speed
     # A wheel that is spinning up overshoots, so its pull is weak.
     return speed, _PULL_UP * clamp(2.0 - restless, 0.1, 1.0), _PULL_DOWN * (calm >= _CALM_TICKS)
 

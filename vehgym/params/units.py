@@ -57,3 +57,11 @@ ANGLE = (
     Unit("deg", math.pi / 180, "° degree degrees"),
     Unit("rad", 1.0, "radian radians"),
 )
+ANGULAR_RATE = (
+    Unit("deg/s", math.pi / 180, "dps " + _per("deg ° degree degrees", _SECONDS)),
+    Unit("rad/s", 1.0, _per("rad radian radians", _SECONDS)),
+)
+ACCELERATION = (
+    Unit("m/s²", 1.0, "mss mps2 msec2 mpers2"),
+    Unit("g", 9.80665, "gs gforce"),
+)

@@ -51,6 +51,7 @@ class Brakes(Params):
     max_pressure: float = quantity("Pa", "master cylinder at full pedal", 1e6, 3e7)
     build_rate: float = quantity("Pa/s", "with the inlet valve open", 1e6, 1e9)
     dump_rate: float = quantity("Pa/s", "with the outlet valve open", 1e6, 1e9)
+    pump_rate: float = quantity("Pa/s", "at which the pump builds beyond the pedal", 1e5, 1e9)
     delay: float = quantity("s", "from command to valve", 0.0, MAX_VALVE_DELAY)
     lag: float = quantity("s", "time constant from valve to caliper", 0.0, 0.2)
 

@@ -1,6 +1,6 @@
 """One channel of a hydraulic brake modulator."""
 
-from vehgym.physics.common import clamp
+from vehgym.physics.common import at_least, at_most, clamp
 from vehgym.physics.compiler import law
 
 
@@ -8,6 +8,12 @@ from vehgym.physics.compiler import law
 def valve_rate(duty: float, build_rate: float, dump_rate: float) -> float:
     """Pressure rate [Pa/s]. Duty 1 opens the inlet for the whole tick, −1 the outlet."""
     return duty * (build_rate if duty > 0.0 else dump_rate)
+
+
+@law
+def pump_supply(pressure: float, master: float, rise: float, most: float) -> float:
+    """The supply [Pa] while the pump runs: it adds `rise`, and the pedal can still push through."""
+    return at_least(master, at_most(pressure + rise, most))
 
 
 @law

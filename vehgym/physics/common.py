@@ -54,3 +54,15 @@ def sine_cosine(angle: float) -> tuple[float, float]:
 def rotate(x: float, y: float, sine: float, cosine: float) -> tuple[float, float]:
     """Turn a vector counterclockwise."""
     return x * cosine - y * sine, x * sine + y * cosine
+
+
+@law
+def arctangent(y: float, x: float) -> float:
+    """`atan2` to 1e-7, by halving the angle three times. A library call would not vectorize."""
+    first = x + math.sqrt(x * x + y * y)
+    second = first + math.sqrt(first * first + y * y)
+    ratio = y / at_least(second + math.sqrt(second * second + y * y), 1e-300)
+    square = ratio * ratio
+    series = 1.0 / 9.0 - square * (1.0 / 11.0 - square * (1.0 / 13.0 - square * (1.0 / 15.0)))
+    series = 1.0 - square * (1.0 / 3.0 - square * (0.2 - square * (1.0 / 7.0 - square * series)))
+    return math.pi if (first == 0.0) & (x < 0.0) else 8.0 * ratio * series

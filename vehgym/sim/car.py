@@ -11,6 +11,7 @@ _INPUTS = (
     channel("steer", "rad", "road-wheel angle, positive turning left"),
     channel("master_pressure", "Pa", "pressure from the driver's pedal"),
     channel("valve", "", "valve duty: 1 builds, 0 holds, −1 dumps", WHEELS),
+    Signal("pump", "", "1 cuts the wheel off from the pedal, and feeds it by the pump", WHEELS),
     Signal("drive_torque", "N·m", "from the half-shaft; zero when declutched", WHEELS),
 )
 
@@ -52,6 +53,7 @@ _WHEELS = (
     Signal("fx_sum", "N", "fx, summed over the steps of this tick", WHEELS),
     Signal("fz_sum", "N", "fz, summed over the steps of this tick", WHEELS),
     Signal("line_pressure", "Pa", "behind the valves", WHEELS),
+    Signal("supply", "Pa", "the most that pedal or pump can give in this tick", WHEELS),
     Signal("earlier_rate", "Pa/s", "pressure rate until the valves switch", WHEELS),
     Signal("valve_queue", "Pa/s", "commands under way, by wheel", slots(4 * VALVE_SLOTS)),
     Signal("steer_sine", "", "of each front wheel", WHEELS[:2]),

@@ -73,13 +73,21 @@ def _miss_ahead(driver: Tile, car: Tile, lane: int) -> float:
 
 @law
 def steer(driver: Tile, car: Tile, road: Tile, lane: int, model: Record) -> None:
-    """Aim at a point ahead on the line, and catch the car's yaw."""
-    speed, curvature = car.speed[lane], road.curvature[lane]
+    """Follow the road's center line."""
+    follow_line(driver, car, lane, model, road.curvature[lane], road.curvature[lane])
+
+
+@law
+def follow_line(
+    driver: Tile, car: Tile, lane: int, model: Record, curvature: float, coming: float
+) -> None:
+    """Steer for the `coming` curvature [1/m], aim at a point ahead, and catch the car's yaw."""
+    speed = car.speed[lane]
     per_preview = 1.0 / at_least(speed * _PREVIEW_TIME, _LEAST_PREVIEW)
     driver.trim[lane] += _TRIM_RATE * TICK * driver.path_offset[lane]
     miss = driver.trim[lane] + _miss_ahead(driver, car, lane)
     extra_yaw = (car.yaw_rate[lane] - speed * curvature) * per_preview * _PREVIEW_TIME
-    wanted = curvature - _AIM_GAIN * miss * per_preview * per_preview - _YAW_DAMPING * extra_yaw
+    wanted = coming - _AIM_GAIN * miss * per_preview * per_preview - _YAW_DAMPING * extra_yaw
     angle = wanted * (model.wheelbase + driver.understeer[lane] * speed * speed)
     angle = clamp(angle, -model.steering.max_angle, model.steering.max_angle)
 

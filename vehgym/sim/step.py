@@ -27,7 +27,7 @@ def modulate_brakes(wheel: int, car: Tile, lane: int, model: Record, substep: in
     switched = clamp(substep + 1.0 - car.valve_switch[lane], 0.0, 1.0)
     earlier, later = car.earlier_rate[wheel, lane], car.valve_queue[wheel * VALVE_SLOTS, lane]
     rate = earlier + switched * (later - earlier)
-    line = brake.modulate(car.line_pressure[wheel, lane], rate, car.master_pressure[lane], model.dt)
+    line = brake.modulate(car.line_pressure[wheel, lane], rate, car.supply[wheel, lane], model.dt)
     car.line_pressure[wheel, lane] = line
     car.pressure[wheel, lane] += model.line_lag_share * (line - car.pressure[wheel, lane])
 

@@ -2,7 +2,7 @@
 
 import math
 
-from vehgym.physics.brake import valve_rate
+from vehgym.physics.brake import pump_supply, valve_rate
 from vehgym.physics.common import at_least, flush, rotate, sine_cosine
 from vehgym.physics.compiler import hoisted, law, routine
 from vehgym.physics.tire import speed_fade
@@ -65,8 +65,11 @@ def prepare_wheels(
     if wheel < 2:
         offset = side_of(wheel) * model.half_track[0] / model.wheelbase
         car.steer_sine[wheel, lane], car.steer_cosine[wheel, lane] = ackermann(sine, cosine, offset)
-    first = wheel * VALVE_SLOTS
-    rate = valve_rate(car.valve[wheel, lane], model.brakes.build_rate, model.brakes.dump_rate)
+    brakes, master, first = model.brakes, car.master_pressure[lane], wheel * VALVE_SLOTS
+    rise = TICK * brakes.pump_rate
+    pumped = pump_supply(car.line_pressure[wheel, lane], master, rise, brakes.max_pressure)
+    car.supply[wheel, lane] = pumped if car.pump[wheel, lane] else master
+    rate = valve_rate(car.valve[wheel, lane], brakes.build_rate, brakes.dump_rate)
     car.earlier_rate[wheel, lane] = car.valve_queue[first, lane]
     delay(car.valve_queue, lane, first, VALVE_SLOTS, car.valve_ticks[lane], rate)
     car.fx_sum[wheel, lane] = car.fz_sum[wheel, lane] = 0.0

@@ -5,7 +5,7 @@ from importlib import import_module
 from vehgym.params.files import unknown
 from vehgym.tasks.task import Task
 
-TASK_NAMES = ("abs", "shift")
+TASK_NAMES = ("abs", "esp", "shift")
 
 
 def get_task(task: str | Task) -> Task:

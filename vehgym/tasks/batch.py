@@ -8,6 +8,7 @@ from typing import Any
 import numba
 import numpy as np
 
+from vehgym.sim.conditions import find
 from vehgym.sim.layout import LANES, as_rows
 from vehgym.tasks.engine import BAD_ACTION, STATUS, build_kernel, observe_all
 from vehgym.tasks.options import Options, whole_number
@@ -80,6 +81,16 @@ class Batch:
         """Make these environments' next episodes the first of their seeds."""
         self.status["seed"][envs] = seeds
         self.status["episodes"][envs] = 0
+
+    def give(self, values: Mapping[str, np.ndarray], envs: np.ndarray) -> None:
+        """Set conditions of these environments' next episodes, one value each; then restart."""
+        task, place = self.options.task, (envs // LANES, envs % LANES)
+        for name, each in values.items():
+            for extreme in (np.min(each), np.max(each)):
+                find(task.conditions, name).check(extreme)
+        for condition in task.conditions:
+            self.tiles["conditions"][condition.name][place] = values.get(condition.name, np.nan)
+        self.status["given"][envs] = True
 
     def reset(
         self, pins: Mapping[str, Any] | None = None, envs: np.ndarray | None = None
@@ -160,9 +171,14 @@ class Batch:
         """One row per `result_names`, one column per index. NaN marks a missing figure."""
         return self._rows[envs // LANES, self._result_rows, envs % LANES]
 
+    def read(self, path: str, envs: np.ndarray) -> np.ndarray:
+        """A signal's present value in these environments."""
+        group, name = path.split(".")
+        return self.tiles[group][name][envs // LANES, ..., envs % LANES]
+
     def lengths(self, envs: np.ndarray) -> list[int]:
         """Decisions so far in these environments' episodes."""
-        return self.tiles["episode"]["steps"][envs // LANES, envs % LANES].astype(int).tolist()
+        return self.read("episode.steps", envs).astype(int).tolist()
 
     def report(self, envs: np.ndarray) -> list[dict[str, float]]:
         """`results` as one dict per index, without the figures that have no value."""

@@ -25,6 +25,10 @@ STATUS = np.dtype(
         ("terminated", "?"),
         ("truncated", "?"),
         ("restart", "?"),  # start a new episode in the next call, in place of a step
+        (
+            "given",
+            "?",
+        ),  # that episode keeps the conditions in its lane, and draws only the NaN ones
     ],
     align=True,
 )
@@ -139,7 +143,7 @@ def _draw_episode(tile: Tile, rows: np.ndarray, lane: int, setup: Record, env: R
     key = word_at(word_at(env.seed, 0), env.episodes)
     env.episodes += np.uint64(1)
     env.reward, env.terminated, env.truncated, env.restart = 0.0, False, False, False
-    for row in range(len(rows)):
+    for row in range(setup.condition_rows[0]):  # the conditions come last
         rows[row, lane] = 0.0
     cases, case, pick = setup.cases, 0, uniform(word_at(key, 0))
     while pick >= cases.threshold[case]:
@@ -147,7 +151,9 @@ def _draw_episode(tile: Tile, rows: np.ndarray, lane: int, setup: Record, env: R
     tile.episode.case[lane] = case
     for index, row in enumerate(setup.condition_rows):
         low, high = cases.low[case, index], cases.high[case, index]
-        rows[row, lane] = low + (high - low) * uniform(word_at(key, 2 + index))
+        if not env.given or np.isnan(rows[row, lane]):
+            rows[row, lane] = low + (high - low) * uniform(word_at(key, 2 + index))
+    env.given = False
     return word_at(key, 1)
 
 

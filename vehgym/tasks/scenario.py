@@ -57,13 +57,16 @@ def load_scenario(task: Task, source: PathLike | Scenario) -> Scenario:
     return Scenario(path.stem, description, tuple(cases))
 
 
+def nominal_scenario(task: Task) -> Scenario:
+    """Every condition at its default, with nothing drawn."""
+    ranges = {c.name: (c.default, c.default) for c in task.conditions}
+    return Scenario("nominal", "", (Case(1.0, ranges, load_surface("dry")),))
+
+
 def default_scenario(task: Task) -> Scenario:
     """What a scenario file that says nothing would be."""
-    plain = Case(
-        1.0, {c.name: (c.default, c.default) for c in task.conditions}, load_surface("dry")
-    )
-    cases = _apply(task, [plain], read_toml(task.folder / "task.toml")["conditions"], None)
-    return Scenario("default", "", tuple(cases))
+    drawn = read_toml(task.folder / "task.toml")["conditions"]
+    return replace(pin(task, nominal_scenario(task), drawn), name="default")
 
 
 def pin(task: Task, scenario: Scenario, values: Mapping[str, Any] | None) -> Scenario:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from vehgym.sim.course import describe_course
 from vehgym.sim.layout import LANES, TICK
 from vehgym.sim.recording import Recording, describe_scene, from_table
 from vehgym.tasks.options import Options
@@ -48,6 +49,8 @@ class Tape:
             "surfaces": [base.model_dump(), patch.model_dump()],
             **describe_scene(tiles, index, options.vehicle, (base.name, patch.name)),
         }
+        if "course" in tiles.dtype.fields:
+            self._meta["course"] = describe_course(tiles[index // LANES :][:1], index % LANES)
         if (cycle := case.cycle) is not None:
             knots = {name: getattr(cycle, name).tolist() for name in ("time", "speed", "grade")}
             self._meta["cycle"] = {"name": cycle.name, **knots}

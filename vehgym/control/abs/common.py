@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from vehgym.control.interface import Baseline, Context, Controller, Reader
-from vehgym.ecu.speed import describe_unit
+from vehgym.ecu.nominal import describe_unit
 from vehgym.physics.common import GRAVITY, clamp
 from vehgym.physics.compiler import kernel, law
 from vehgym.sim.layout import TICK, Record, axle_of, pack, side_of

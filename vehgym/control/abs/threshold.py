@@ -38,6 +38,8 @@ def _next_phase(wheel: int, watched: int, seen: Record, memory: Record, gains: R
     limit += gains.speed_margin / max(seen.speed, 1.0)
     diving = surplus < -(gains.first_dive if phase == APPLY else gains.dive)
 
+    if slip > gains.deep_slip and surplus < gains.deep_spin_up:  # a locked wheel no longer dives
+        return DUMP
     if phase == DUMP:
         return HOLD_LOW if surplus > -gains.recovery or slip < limit else DUMP
     if phase == HOLD_LOW:
@@ -70,7 +72,8 @@ def _pulse(
         dive = (
             max(seen.ax - seen.wheel_acceleration[watched], 0.0) * unit.wheel_share[axle_of(wheel)]
         )
-        return -(gains.dump + gains.dump_share * brake + gains.dump_per_dive * dive)
+        share = gains.dump_share + gains.dump_per_slip * seen.slip[watched] ** 2
+        return -(gains.dump + share * brake + gains.dump_per_dive * dive)
     if phase == BUILD_FAST:
         return max(gains.refill * memory.lock_level[wheel] - memory.brake[wheel], 0.0)
     if phase == BUILD_IN_STEPS and age % _STEP_TICKS == 0:

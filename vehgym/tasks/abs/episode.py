@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from vehgym.ecu.speed import CRUISE_READINGS, describe_unit, estimate_speed, learn_cruise
+from vehgym.ecu.nominal import describe_unit
+from vehgym.ecu.speed import CRUISE_READINGS, estimate_speed, guess_vy, learn_cruise
 from vehgym.params.vehicle import Vehicle
 from vehgym.physics.common import GRAVITY, at_most
 from vehgym.physics.compiler import hoisted, routine
@@ -85,6 +86,7 @@ def tick(tile: Tile, lanes: int, setup: Record, knots: Any) -> None:
         locate_on_path(tile.driver, car, tile.road, lane)
         sense(tile.sensed, tile.faults, car, lane, model)
     for lane in range(lanes):
+        guess_vy(tile.estimate, tile.sensed, lane, unit)
         estimate_speed(tile.estimate, tile.sensed, lane, unit)
     for lane in range(lanes):
         score(tile, lane, model)
