@@ -49,7 +49,7 @@ class Tape:
             "surfaces": [base.model_dump(), patch.model_dump()],
             **describe_scene(tiles, index, options.vehicle, (base.name, patch.name)),
         }
-        if "course" in tiles.dtype.fields:
+        if options.task.layout.group("course"):
             self._meta["course"] = describe_course(tiles[index // LANES :][:1], index % LANES)
         if (cycle := case.cycle) is not None:
             knots = {name: getattr(cycle, name).tolist() for name in ("time", "speed", "grade")}
