@@ -25,7 +25,7 @@ from vehgym.storage import PathLike
 Input = float | Callable[[float], float]
 Gear = int | Callable[[float], int | None] | None
 
-_SPEED = condition("speed", "m/s", "at the start", 20.0, -100.0, 100.0)
+SPEED = condition("speed", "m/s", "at the start", 20.0, -100.0, 100.0)
 _DURATION = condition("duration", "s", "of the run", 5.0, TICK, 7200.0)
 _SEED = condition("seed", "", "of the road's roughness", 0.0, 0.0, 2.0**53)
 _INPUTS = np.dtype([(name, "f8") for name in ("steer", "brake", "throttle", "gear", "lockup")])
@@ -65,10 +65,10 @@ def simulate(
     inputs["lockup"] = _sample(lockup, times, _check_lockup)
     if gear is not None or inputs["throttle"].any():
         inputs["gear"] = _sample(gear, times, _gear_check(car))
-        layout, run = _DRIVEN, _build(_start_driven, _tick_driven)
+        layout, run = _DRIVEN, _build(start_driven, tick_driven)
         setup = describe_powertrain(car, dt)
     else:
-        layout, run = _DECLUTCHED, _build(_start_declutched, _tick_declutched)
+        layout, run = _DECLUTCHED, _build(start_declutched, tick_declutched)
         setup = {"model": describe_model(car, dt)}
 
     tiles = layout.allocate(1)
@@ -77,7 +77,7 @@ def simulate(
         tiles["conditions"][name] = find(CAR_CONDITIONS, name).check(value)
     setup |= {
         "surfaces": describe_surfaces(ground, ground),
-        "speed": _SPEED.check(speed),
+        "speed": SPEED.check(speed),
         "seed": np.uint64(_SEED.check(seed)),
         "channel_rows": layout.rows(layout.channels),
     }
@@ -120,25 +120,33 @@ def _sample(source: Any, times: np.ndarray, check: Callable[[Any], float]) -> np
 
 
 @law
-def _start_declutched(tile: Tile, setup: Record, inputs: Record) -> None:
+def start_declutched(tile: Tile, setup: Record, inputs: Record) -> None:
     start_car(tile.car, tile.conditions, 0, setup.model, setup.speed)
     start_road(tile.road, tile.conditions, 0, setup.model, setup.surfaces, setup.seed)
     touch_road(tile.car, tile.road, 0, setup.model)
 
 
 @law
-def _start_driven(tile: Tile, setup: Record, inputs: Record) -> None:
-    _start_declutched(tile, setup, inputs)
+def start_driven(tile: Tile, setup: Record, inputs: Record) -> None:
+    start_declutched(tile, setup, inputs)
     start_powertrain(tile, 0, setup.drive, int(inputs.gear))
 
 
 @law
-def _tick_declutched(tile: Tile, setup: Record, inputs: Record) -> None:
+def _steer_and_brake(tile: Tile, setup: Record, inputs: Record) -> None:
+    tile.car.steer[0] = inputs.steer
+    tile.car.master_pressure[0] = inputs.brake * setup.model.brakes.max_pressure
+
+
+@law
+def tick_declutched(tile: Tile, setup: Record, inputs: Record) -> None:
+    _steer_and_brake(tile, setup, inputs)
     run_tick(tile, 1, setup.model)
 
 
 @law
-def _tick_driven(tile: Tile, setup: Record, inputs: Record) -> None:
+def tick_driven(tile: Tile, setup: Record, inputs: Record) -> None:
+    _steer_and_brake(tile, setup, inputs)
     tile.engine.throttle[0] = inputs.throttle
     tile.shifting.gear_request[0], tile.shifting.lockup_request[0] = inputs.gear, inputs.lockup
     run_driven_tick(tile, 1, setup.model, setup.drive)
@@ -151,10 +159,7 @@ def _build(start: Callable[..., None], tick: Callable[..., None]) -> Any:
         start(tile, setup, inputs[0])
         for sample in range(len(table)):
             if sample:
-                now = inputs[sample - 1]
-                tile.car.steer[0] = now.steer
-                tile.car.master_pressure[0] = now.brake * setup.model.brakes.max_pressure
-                tick(tile, setup, now)
+                tick(tile, setup, inputs[sample - 1])
             for column, row in enumerate(setup.channel_rows):
                 table[sample, column] = rows[0, row, 0]
 

@@ -38,6 +38,18 @@ def describe(vehicle: Vehicle, dt: float) -> dict[str, Any]:
 
 @routine
 def begin(tile: Tile, lane: int, setup: Record, case: Record, knots: Any, key: Word) -> None:
+    ideal_distance, ideal_time = approach(tile, lane, setup, case, knots, key)
+    for _ in range(CRUISE_READINGS):
+        sense(tile.sensed, tile.faults, tile.car, lane, setup.model)
+        learn_cruise(tile.estimate, tile.sensed, lane, setup.unit)
+    start_scoring(tile, lane, setup.model, ideal_distance, ideal_time)
+
+
+@routine
+def approach(
+    tile: Tile, lane: int, setup: Record, case: Record, knots: Any, key: Word
+) -> tuple[float, float]:
+    """The car as it cruises before the stop. Returns a rough ideal stop's distance and time."""
     car, road, conditions, model = tile.car, tile.road, tile.conditions, setup.model
     start_car(car, conditions, lane, model, conditions.speed[lane])
     start_road(road, conditions, lane, model, case.surfaces, word_at(key, 0))
@@ -46,10 +58,7 @@ def begin(tile: Tile, lane: int, setup: Record, case: Record, knots: Any, key: W
     touch_road(car, road, lane, model)
     start_driver(tile.driver, car, road, conditions, lane, model)
     start_sensors(tile.faults, conditions, lane, word_at(key, 1))
-    for _ in range(CRUISE_READINGS):
-        sense(tile.sensed, tile.faults, car, lane, model)
-        learn_cruise(tile.estimate, tile.sensed, lane, setup.unit)
-    start_scoring(tile, lane, model, ideal_distance, ideal_time)
+    return ideal_distance, ideal_time
 
 
 @routine
@@ -75,7 +84,7 @@ def _lay_out_road(road: Tile, conditions: Tile, lane: int, model: Record) -> tup
 
 @routine
 def tick(tile: Tile, lanes: int, setup: Record, knots: Any) -> None:
-    car, model, unit = tile.car, hoisted(setup.model), hoisted(setup.unit)
+    car, model = tile.car, hoisted(setup.model)
     for lane in range(lanes):
         steer(tile.driver, car, tile.road, lane, model)
         travel = (tile.episode.ticks[lane] + 1.0) * TICK / tile.conditions.pedal_time[lane]
@@ -85,8 +94,15 @@ def tick(tile: Tile, lanes: int, setup: Record, knots: Any) -> None:
     for lane in range(lanes):
         locate_on_path(tile.driver, car, tile.road, lane)
         sense(tile.sensed, tile.faults, car, lane, model)
+    run_estimators(tile, lanes, setup)
+    for lane in range(lanes):
+        score(tile, lane, model)
+
+
+@routine
+def run_estimators(tile: Tile, lanes: int, setup: Record) -> None:
+    """The control unit's part of a tick."""
+    unit = hoisted(setup.unit)
     for lane in range(lanes):
         guess_vy(tile.estimate, tile.sensed, lane, unit)
         estimate_speed(tile.estimate, tile.sensed, lane, unit)
-    for lane in range(lanes):
-        score(tile, lane, model)

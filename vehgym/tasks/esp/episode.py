@@ -34,25 +34,35 @@ _LEAST_RADIUS = 15.0  # m
 
 
 def describe(vehicle: Vehicle, dt: float) -> dict[str, Any]:
-    return {**describe_powertrain(vehicle, dt), "unit": describe_unit(vehicle), "tuning": TUNING}
+    """Without `unit_on_board`, the caller sets the valves, the pump and the torque cut."""
+    unit = {"unit": describe_unit(vehicle), "tuning": TUNING, "unit_on_board": 1}
+    return describe_powertrain(vehicle, dt) | unit
 
 
 @routine
 def begin(tile: Tile, lane: int, setup: Record, case: Record, knots: Any, key: Word) -> None:
     car, road, conditions, model = tile.car, tile.road, tile.conditions, setup.model
-    start_car(car, conditions, lane, model, conditions.speed[lane])
-    start_road(road, conditions, lane, model, case.surfaces, word_at(key, 0))
-    _lay_out_road(tile, lane, model)
-    touch_road(car, road, lane, model)
-    start_sensors(tile.faults, conditions, lane, word_at(key, 1))
+    approach(tile, lane, setup, case, knots, key)
     for _ in range(CRUISE_READINGS):
         sense(tile.sensed, tile.faults, car, lane, model)
         learn_cruise(tile.estimate, tile.sensed, lane, setup.unit)
     enter_curve(car, lane, model, road.curvature[lane])
     start_driver(tile.driver, car, road, conditions, lane, model)
     start_powertrain(tile, lane, setup.drive, _starting_gear(tile, lane, setup))
-    _start_unit(tile, lane, setup)
+    sense(tile.sensed, tile.faults, car, lane, model)
+    start_unit(tile, lane, setup)
     start_scoring(tile, lane, model)
+
+
+@routine
+def approach(tile: Tile, lane: int, setup: Record, case: Record, knots: Any, key: Word) -> None:
+    """The car as it cruises straight ahead before the maneuver."""
+    car, road, conditions, model = tile.car, tile.road, tile.conditions, setup.model
+    start_car(car, conditions, lane, model, conditions.speed[lane])
+    start_road(road, conditions, lane, model, case.surfaces, word_at(key, 0))
+    _lay_out_road(tile, lane, model)
+    touch_road(car, road, lane, model)
+    start_sensors(tile.faults, conditions, lane, word_at(key, 1))
 
 
 @routine
@@ -80,9 +90,9 @@ def _starting_gear(tile: Tile, lane: int, setup: Record) -> int:
 
 
 @routine
-def _start_unit(tile: Tile, lane: int, setup: Record) -> None:
+def start_unit(tile: Tile, lane: int, setup: Record) -> None:
+    """From the first reading after the cruise."""
     estimate, sensed = tile.estimate, tile.sensed
-    sense(sensed, tile.faults, tile.car, lane, setup.model)
     for wheel in range(4):
         estimate.tread_speed[wheel, lane] = sensed.wheel_speed[wheel, lane] * setup.unit.radius
     estimate.reference_yaw_rate[lane] = sensed.yaw_rate[lane]
@@ -94,8 +104,8 @@ def _start_unit(tile: Tile, lane: int, setup: Record) -> None:
 @routine
 def tick(tile: Tile, lanes: int, setup: Record, knots: Any) -> None:
     car, model, parts = tile.car, hoisted(setup.model), hoisted(setup.drive.parts)
-    unit = hoisted(setup.unit)
-    actuate(tile, lanes, setup.unit)
+    if setup.unit_on_board:
+        actuate(tile, lanes, setup.unit)
     for lane in range(lanes):
         turn_handwheel(tile, lane, model, (tile.episode.ticks[lane] + 1.0) * TICK)
     for lane in range(lanes):
@@ -111,8 +121,15 @@ def tick(tile: Tile, lanes: int, setup: Record, knots: Any) -> None:
         watch_cones(tile, lane, model)
     for lane in range(lanes):
         sense(tile.sensed, tile.faults, car, lane, model)
+    if setup.unit_on_board:
+        run_estimators(tile, lanes, setup)
+    for lane in range(lanes):
+        score(tile, lane, model)
+
+
+@routine
+def run_estimators(tile: Tile, lanes: int, setup: Record) -> None:
+    unit = hoisted(setup.unit)
     for lane in range(lanes):
         estimate_speed(tile.estimate, tile.sensed, lane, unit)
     estimate_motion(tile, lanes, setup.unit, setup.tuning)
-    for lane in range(lanes):
-        score(tile, lane, model)
