@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import Field
 
 from vehgym.params.files import ASSETS, locate, merge, read_toml
+from vehgym.params.tir import read_tir
 from vehgym.storage import PathLike
 
 # Keys whose value may name another file in place of a table, and the shipped folder for each.
@@ -31,8 +32,10 @@ def read_asset(
     path = locate(kind, source, ASSETS / FOLDERS[kind], beside)
     if depth > _MAX_DEPTH:
         raise ValueError(f"{path}: base files refer to each other in a circle")
+    if kind == "tire" and path.suffix.lower() == ".tir":
+        return {"magic": read_tir(path).model_dump()}, path
     own = read_toml(path)
-    data = _with_parts(own, path, depth)
+    data = _with_parts(_with_tir(own, path) if kind == "tire" else own, path, depth)
     if "base" in data:
         base = read_asset(kind, data.pop("base"), path, depth + 1)[0]
         data = merge(_without_named_parts(base, own), data)
@@ -46,8 +49,21 @@ def _without_named_parts(base: Mapping[str, Any], own: Mapping[str, Any]) -> dic
         if isinstance(value, Mapping) and isinstance(own.get(key), Mapping)
         else value
         for key, value in base.items()
-        if not (key in FOLDERS and isinstance(own.get(key), str))
+        if not (key in FOLDERS and _names_a_file(own.get(key)))
     }
+
+
+def _names_a_file(part: Any) -> bool:
+    return isinstance(part, str) or (isinstance(part, Mapping) and "tir" in part)
+
+
+def _with_tir(tire: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    """A tire holds the coefficients themselves, so that a recording needs no other file."""
+    filled = dict(tire)
+    if "tir" in filled:
+        source = locate("tir", filled.pop("tir"), ASSETS / FOLDERS["tire"], path, ".tir")
+        filled["magic"] = read_tir(source).model_dump()
+    return filled
 
 
 def _with_parts(table: Mapping[str, Any], path: Path, depth: int) -> dict[str, Any]:
@@ -55,6 +71,8 @@ def _with_parts(table: Mapping[str, Any], path: Path, depth: int) -> dict[str, A
     for key, value in table.items():
         if key in FOLDERS and isinstance(value, str):
             filled[key] = read_asset(key, value, path, depth + 1)[0]
+        elif key == "tire" and isinstance(value, Mapping):
+            filled[key] = _with_tir(value, path)
         elif isinstance(value, Mapping) and key not in FOLDERS:
             filled[key] = _with_parts(value, path, depth)
     return filled

@@ -13,6 +13,7 @@ from vehgym.storage import PathLike
 
 FORMAT = 1
 MAX_TOML_BYTES = 1 << 20
+UNPACKED = "unpacked"  # annotates a field that stays out of compiled code's record of its owner
 
 ASSETS, ENVS, AGENTS = (
     Path(str(resources.files(f"vehgym._{name}"))) for name in ("assets", "envs", "agents")

@@ -65,3 +65,17 @@ ACCELERATION = (
     Unit("m/s²", 1.0, "mss mps2 msec2 mpers2"),
     Unit("g", 9.80665, "gs gforce"),
 )
+LENGTH = (
+    Unit("m", 1.0, "meter meters metre metres"),
+    Unit("mm", 1e-3, "millimeter millimeters millimetre millimetres"),
+    Unit("cm", 1e-2, "centimeter centimeters centimetre centimetres"),
+    Unit("inch", 0.0254, "in inches"),
+    Unit("foot", 0.3048, "ft feet"),
+)
+FORCE = (
+    Unit("N", 1.0, "newton newtons"),
+    Unit("kN", 1e3, "knewton kilonewton kilonewtons"),
+    Unit("daN", 10.0, "dekanewton decanewton"),
+    Unit("lbf", 4.4482216152605, "lb lbs poundforce"),
+    Unit("kgf", 9.80665, "kgforce kilogramforce"),
+)

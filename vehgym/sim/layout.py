@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from vehgym.params.files import UNPACKED
 from vehgym.physics.compiler import law
 
 LANES = 32
@@ -97,10 +98,12 @@ def _field(signal: Signal) -> tuple[str, str, tuple[int, ...]]:
 
 def pack(fields: Mapping[str, Any] | BaseModel) -> np.ndarray:
     """Numbers, arrays and nested parameters as one record that compiled code reads by name."""
+    declared = type(fields).model_fields if isinstance(fields, BaseModel) else {}
+    unpacked = {name for name, field in declared.items() if UNPACKED in field.metadata}
     values = {
         name: pack(value)[0] if isinstance(value, Mapping | BaseModel) else np.asarray(value)
         for name, value in dict(fields).items()
-        if not isinstance(value, str)
+        if not isinstance(value, str) and name not in unpacked
     }
     record = np.zeros(1, np.dtype([(n, v.dtype, v.shape) for n, v in values.items()], align=True))
     for name, value in values.items():
