@@ -50,6 +50,7 @@ class Outcome:
     channels: Mapping[str, Measure]
     figures: Mapping[str, Measure]
     columns: Mapping[str, list[str]] = field(default_factory=dict)  # of two-dimensional channels
+    sweep: Mapping[str, Measure] = field(default_factory=dict)  # `speed`, and figures over it
 
     @property
     def time(self) -> np.ndarray:

@@ -1,4 +1,6 @@
-"""A rig's run as a stack of plots over time."""
+"""A rig's run as a stack of plots over time, and its sweep over speed beside them."""
+
+from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -9,9 +11,13 @@ _WIDTH, _PANEL_HEIGHT, _DPI = 9.0, 1.9, 110  # inches, and dots to an inch
 
 
 def write_plot(rig: Rig, outcome: Outcome, path: PathLike) -> None:
-    figure = Figure((_WIDTH, 0.8 + _PANEL_HEIGHT * len(rig.panels)), _DPI, layout="constrained")
+    width = _WIDTH * (1.5 if outcome.sweep else 1.0)
+    figure = Figure((width, 0.8 + _PANEL_HEIGHT * len(rig.panels)), _DPI, layout="constrained")
     figure.suptitle(f"{rig.name}: {rig.description}")
-    panels = figure.subplots(len(rig.panels), sharex=True, squeeze=False)[:, 0]
+    parts: Any = figure.subfigures(1, 2, width_ratios=(2, 1)) if outcome.sweep else [figure]
+    if outcome.sweep:
+        _draw_sweep(parts[1], outcome)
+    panels = parts[0].subplots(len(rig.panels), sharex=True, squeeze=False)[:, 0]
     for axes, (label, names) in zip(panels, rig.panels.items(), strict=True):
         for name in names:
             channel = outcome.channels[name]
@@ -26,3 +32,14 @@ def write_plot(rig: Rig, outcome: Outcome, path: PathLike) -> None:
     panels[-1].set_xlabel("time [s]")
     with replacing(path) as scratch:
         figure.savefig(scratch)
+
+
+def _draw_sweep(figure: Any, outcome: Outcome) -> None:
+    (_, speed), *figures = outcome.sweep.items()
+    panels = figure.subplots(len(figures), sharex=True)
+    for axes, (name, measure) in zip(panels, figures, strict=True):
+        axes.plot(speed.shown, measure.shown, ".-", linewidth=1.2)
+        axes.set_title(f"{name.replace('_', ' ')} [{measure.unit}]", loc="left", fontsize="medium")
+        axes.set_ylim(0.0, 1.1 * measure.shown.max() or 1.0)
+        axes.grid(alpha=0.3)
+    panels[-1].set_xlabel(f"speed [{speed.unit}]")

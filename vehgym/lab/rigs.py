@@ -9,13 +9,16 @@ from pydantic import BaseModel
 
 from vehgym.lab.definition import Outcome, Rig, RigParams
 from vehgym.lab.driveline import DRIVELINE
+from vehgym.lab.front_drive import FRONT_DRIVE
 from vehgym.lab.gears import CONVERTER, GEAR_PAIR, PLANETARY
 from vehgym.lab.longitudinal import LONGITUDINAL
+from vehgym.lab.ride import HALF_CAR, HALF_CAR_4DOF, QUARTER_CAR
 from vehgym.params.assets import FOLDERS, read_asset
 from vehgym.params.files import merge, unknown, validate
 from vehgym.sim.recording import Recording
 
-RIGS = {each.name: each for each in (DRIVELINE, CONVERTER, GEAR_PAIR, PLANETARY, LONGITUDINAL)}
+_POWERTRAIN = (DRIVELINE, CONVERTER, GEAR_PAIR, PLANETARY, LONGITUDINAL, FRONT_DRIVE)
+RIGS = {each.name: each for each in (*_POWERTRAIN, QUARTER_CAR, HALF_CAR, HALF_CAR_4DOF)}
 
 
 def rig(name: str, /, **overrides: Any) -> Recording:
@@ -62,6 +65,7 @@ def to_recording(chosen: Rig, params: RigParams, outcome: Outcome) -> Recording:
             "rig": chosen.name,
             "parameters": params.model_dump(),
             "figures": {name: _plain(figure.value) for name, figure in outcome.figures.items()},
+            "sweep": {name: _plain(figure.value) for name, figure in outcome.sweep.items()},
             "figure_units": {name: figure.si_unit for name, figure in outcome.figures.items()},
             "columns": dict(outcome.columns),
         },
