@@ -1,12 +1,19 @@
-"""Tire laws on NumPy arrays."""
+"""Tires from Python: forces on NumPy arrays, fits and tables."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from vehgym.lab.tire_curves import checked_arrays, forces
+from vehgym.lab.tire_export import TireTable, make_table
+from vehgym.lab.tire_fit import TireFit, fit
+from vehgym.params.tir import read_tir
+from vehgym.params.tire import load_tire
 from vehgym.physics import tire as laws
 from vehgym.physics.compiler import kernel
+
+__all__ = ["TireFit", "TireTable", "dugoff", "fit", "forces", "load_tire", "make_table", "read_tir"]
 
 
 def dugoff(
@@ -21,16 +28,9 @@ def dugoff(
 
     Slip is negative in braking, and a positive slip angle [rad] gives a negative fy.
     """
-    given = {"slip": slip, "slip_angle": slip_angle, "load": load, "cx": cx, "cy": cy, "mu": mu}
-    arrays = {name: np.asarray(value, float) for name, value in given.items()}
-    for name, values in arrays.items():
-        if not np.isfinite(values).all():
-            raise ValueError(f"{name} must be finite")
-        if not name.startswith("slip") and (values < 0.0).any():
-            raise ValueError(f"{name} must not be negative")
-    if (np.abs(arrays["slip_angle"]) > np.pi / 2).any():
-        raise ValueError("slip_angle is in radians, and must lie within ±π/2")
-    slips, angles, loads, cxs, cys, mus = arrays.values()
+    slips, angles, loads, cxs, cys, mus = checked_arrays(
+        slip=slip, slip_angle=slip_angle, load=load, cx=cx, cy=cy, mu=mu
+    )
     columns = np.array(np.broadcast_arrays(slips, np.tan(angles), mus * loads, cxs, cys), order="C")
     _dugoff_in_place(columns.reshape(5, -1))
     return columns[0].copy(), columns[1].copy()

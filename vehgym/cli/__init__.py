@@ -12,6 +12,7 @@ from vehgym.cli import (
     exporting,
     regulations,
     rigs,
+    tires,
     training,
     tuning,
     viewing,
@@ -33,6 +34,7 @@ app.command()(regulations.test)
 app.command()(estimating.estimate)
 app.command()(viewing.replay)
 app.command()(rigs.rig)
+app.add_typer(tires.app, name="tire")
 app.add_typer(exporting.app, name="export")
 
 

@@ -96,7 +96,7 @@ def find_headers(
         if below and not any(_is_number(below[0][1], at) for at in needed):
             units = below.pop(0)
         data_line, data = below[0] if below else (None, [])
-        numbers = sum(_is_number(data, found[0].position) for found in headings.values())
+        numbers = sum(_is_number(data, at) for at in {f[0].position for f in headings.values()})
         yield Header(line, len(cells), headings, units, data_line, numbers, 1 if comment else 2)
 
 

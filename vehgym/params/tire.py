@@ -67,13 +67,18 @@ def nearest_allowed(name: str, value: float) -> float:
     return clamp(value, low.ge, high.le)
 
 
+def grip_for_peak(peak: float, load: float, cx: float) -> float:
+    """The `grip` with which the Dugoff tire brakes with at most `peak` [N] on the test surface."""
+    surface, grip = load_surface(TEST_SURFACE), 1.0
+    for _ in range(8):  # the peak is nearly in proportion to grip
+        grip *= peak / braking_peak(grip * surface.friction * load, cx, surface.falloff, 0.0)[0]
+    return grip
+
+
 def _closest_dugoff(formula: MagicFormula) -> dict[str, float]:
     """The same stiffnesses and braking peak at the nominal load, and the same trend around it."""
-    load, surface = formula.nominal_load, load_surface(TEST_SURFACE)
-    cx, grip = slope_x(formula, 0.0) * load, 1.0
-    for _ in range(8):  # the peak is nearly in proportion to grip
-        peak = braking_peak(grip * surface.friction * load, cx, surface.falloff, 0.0)[0]
-        grip *= formula.pdx1 * load / peak
+    load = formula.nominal_load
+    cx = slope_x(formula, 0.0) * load
 
     def fall(*laws: Any) -> float:
         light, nominal, heavy = (sum(law(formula, dfz) for law in laws) for dfz in (-0.5, 0.0, 0.5))
@@ -82,7 +87,7 @@ def _closest_dugoff(formula: MagicFormula) -> dict[str, float]:
     nominal = {
         "cx": cx,
         "cy": slope_y(formula, 0.0) * load,
-        "grip": grip,
+        "grip": grip_for_peak(formula.pdx1 * load, load, cx),
         "cx_load_sensitivity": fall(slope_x),
         "cy_load_sensitivity": fall(slope_y),
         "grip_load_sensitivity": fall(peak_x, peak_y),

@@ -64,10 +64,10 @@ def table_forces(
     return fx * scale, fy * (scale if tan_alpha >= 0.0 else -scale)
 
 
-def nodes() -> np.ndarray:
+def nodes(steps: int = PER_DOUBLING) -> np.ndarray:
     """The slips, from zero outward, at which the table holds forces."""
-    doubling, step = np.divmod(np.arange(CELLS + 1), PER_DOUBLING)
-    return FINE * (2.0**doubling * (1.0 + step / PER_DOUBLING) - 1.0)
+    doubling, step = np.divmod(np.arange(DOUBLINGS * steps + 1), steps)
+    return FINE * (2.0**doubling * (1.0 + step / steps) - 1.0)
 
 
 @law

@@ -57,15 +57,22 @@ def table_load(tire: Tire) -> float:
     return min(tire.magic.max_load, _TABLE_LOAD * tire.magic.nominal_load)
 
 
-def table_axes(top_load: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def table_axes(
+    top_load: float, loads: int, steps: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Load, tan α and slip at the nodes."""
-    nodes = tire_table.nodes()
-    return np.linspace(0.0, top_load, tire_table.LOADS), nodes, np.r_[-nodes[:0:-1], nodes]
+    nodes = tire_table.nodes(steps)
+    return np.linspace(0.0, top_load, loads), nodes, np.r_[-nodes[:0:-1], nodes]
 
 
-def tabulate(source: Source, top_load: float) -> np.ndarray:
-    """Force over load at the nodes, in the shape `tire_table.SHAPE`."""
-    load, tan_alpha, slip = np.ix_(*table_axes(top_load))
+def tabulate(
+    source: Source,
+    top_load: float,
+    loads: int = tire_table.LOADS,
+    steps: int = tire_table.PER_DOUBLING,
+) -> np.ndarray:
+    """Force over load at the nodes; by default in the shape `tire_table.SHAPE`."""
+    load, tan_alpha, slip = np.ix_(*table_axes(top_load, loads, steps))
     load = np.maximum(load, 1e-9 * top_load)  # the limit at zero
     return np.stack(source(slip, tan_alpha, load), axis=-1) / load[..., None]
 
@@ -139,7 +146,7 @@ def _evaluate(compiled: Any, setup: Any, *inputs: ArrayLike) -> Forces:
     blocks = as_blocks(*arrays)
     compiled(pack(setup), blocks)
     fx, fy = (blocks[name].ravel()[: arrays[0].size] for name in ("fx", "fy"))
-    return fx.reshape(arrays[0].shape), fy.reshape(arrays[0].shape)
+    return fx.reshape(arrays[0].shape)[()], fy.reshape(arrays[0].shape)[()]
 
 
 @law
