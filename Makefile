@@ -8,7 +8,7 @@ demo: $(VENV)/installed
 	$(BIN)/vehgym demo
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadgroup
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from vehgym.cli import (
     episodes,
     estimating,
     exporting,
+    hil,
     regulations,
     rigs,
     tires,
@@ -36,6 +37,7 @@ app.command()(viewing.replay)
 app.command()(rigs.rig)
 app.add_typer(tires.app, name="tire")
 app.add_typer(exporting.app, name="export")
+app.add_typer(hil.app, name="hil")
 
 
 def main() -> None:
