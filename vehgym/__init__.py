@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from vehgym.bench.episodes import evaluate, record
     from vehgym.bench.regulations import run_test
     from vehgym.bench.rerun import rerun
+    from vehgym.control.convert import convert
     from vehgym.control.interface import Context, Controller
     from vehgym.control.policy import load_policy
     from vehgym.ecu.log import estimate
     from vehgym.lab.rigs import rig
-    from vehgym.learn.ppo import train
+    from vehgym.learn.training import train
     from vehgym.params.cycle import load_cycle
     from vehgym.params.vehicle import load_vehicle
     from vehgym.sim.recording import Recording, load_recording
@@ -29,6 +30,7 @@ __all__ = [
     "Context",
     "Controller",
     "Recording",
+    "convert",
     "estimate",
     "evaluate",
     "load_cycle",
@@ -49,6 +51,7 @@ _HOMES = {
     "Context": "control.interface",
     "Controller": "control.interface",
     "Recording": "sim.recording",
+    "convert": "control.convert",
     "estimate": "ecu.log",
     "evaluate": "bench.episodes",
     "load_cycle": "params.cycle",
@@ -61,7 +64,7 @@ _HOMES = {
     "rerun": "bench.rerun",
     "run_test": "bench.regulations",
     "simulate": "sim.simulate",
-    "train": "learn.ppo",
+    "train": "learn.training",
 }
 
 _IDS = {"abs": "vehgym/ABS-v0", "esp": "vehgym/ESP-v0", "shift": "vehgym/Shift-v0"}

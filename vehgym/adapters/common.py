@@ -15,13 +15,18 @@ MAX_RENDERED_ENVS = 64
 
 
 def make_batch(
-    task: str | Task, size: int, threads: int | None, render_mode: str | None, options: Any
+    task: str | Task | Options,
+    size: int,
+    threads: int | None,
+    render_mode: str | None,
+    options: Any,
 ) -> Batch:
     if render_mode is not None:
         if render_mode not in RENDER_MODES:
             raise unknown("render_mode", render_mode, RENDER_MODES)
         whole_number("the number of envs that render", size, 1, MAX_RENDERED_ENVS)
-    return Batch(resolve(task, **options), size, threads, taped=render_mode is not None)
+    resolved = task if isinstance(task, Options) else resolve(task, **options)
+    return Batch(resolved, size, threads, taped=render_mode is not None)
 
 
 def observation_space(options: Options) -> spaces.Box:

@@ -9,6 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from vehgym.adapters import common
+from vehgym.tasks.options import Options
 from vehgym.tasks.task import Task
 
 
@@ -17,7 +18,7 @@ class VehicleVecEnv(VecEnv):
 
     def __init__(
         self,
-        task: str | Task,
+        task: str | Task | Options,
         n_envs: int,
         threads: int | None = None,
         render_mode: str | None = None,

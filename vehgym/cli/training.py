@@ -41,7 +41,7 @@ def train(
 def train_with_progress(task: str, out: Path, **settings: Any) -> "Policy":
     with output.progress_bars() as bars:
         bar = bars.add_task("loading and compiling", total=None)
-        from vehgym.learn.ppo import train
+        from vehgym.learn.training import train
 
         def report(share: float, steps: int, score: float | None) -> None:
             text = f"training: {steps / 1e6:.1f}M steps, score {output.number(score)}"

@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from vehgym.control.convert import convert_for, is_sb3_model
 from vehgym.control.gains import read_gains
 from vehgym.control.interface import Context, Controller
 from vehgym.control.policy import Policy, PolicyController, load_policy
-from vehgym.params.files import AGENTS, unknown
+from vehgym.params.files import unknown
 from vehgym.storage import PathLike
 from vehgym.tasks.options import Options
 from vehgym.tasks.task import Task
@@ -62,16 +63,19 @@ def controller_names(task: Task) -> list[str]:
 def shipped_controllers(options: Options) -> list[str]:
     """The baselines, and the agent if it was trained for this kind and period of action."""
     task = options.task
-    agent = load_policy(AGENTS / task.name / POLICY_FILE).manifest
+    agent = load_policy(task.agents / POLICY_FILE).manifest
     trained = (agent.action, agent.period, tuple(agent.action_levels))
     fits = trained == (options.action, options.period, options.action_levels)
     return controller_names(task) if fits else list(baselines(task))
 
 
 def choose(task: Task, source: ControllerLike) -> Choice:
-    """A shipped name, a policy or its file or folder, a gains file, `file.py:name`, or code."""
+    """A shipped name, a policy, its file or folder, gains, an SB3 model, `file.py:f`, or code."""
     if isinstance(source, Policy):
         return Choice("policy", partial(PolicyController, policy=source))
+    if is_sb3_model(source):
+        name = str(source) if isinstance(source, str | Path) else type(source).__name__
+        return Choice(name, lambda context: PolicyController(context, convert_for(source, context)))
     if callable(source):
         return _from_code(getattr(source, "__name__", type(source).__name__), source)
     name = str(source)
@@ -84,7 +88,7 @@ def choose(task: Task, source: ControllerLike) -> Choice:
         raise ValueError(f"name the function too, as in {name}:my_controller")
     if name.endswith(".toml"):
         return _from_gains(task, Path(name))
-    path = AGENTS / task.name if source == "agent" else Path(name)
+    path = task.agents if source == "agent" else Path(name)
     if not path.exists() and not path.suffix and len(path.parts) <= 1:
         raise unknown("controller", name, controller_names(task))
     policy = load_policy(path / POLICY_FILE if path.is_dir() else path)

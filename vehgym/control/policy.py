@@ -1,6 +1,8 @@
 """Trained policies: arrays plus a manifest, run without torch."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from math import prod
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +15,7 @@ from vehgym.storage import PathLike, read_archive, write_archive
 FORMAT = 1
 _KIND = "policy"
 _ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0.0)}
+Layers = tuple[tuple[np.ndarray, np.ndarray], ...]  # weights [inputs, outputs] and biases
 
 
 class Manifest(Params):
@@ -23,6 +26,9 @@ class Manifest(Params):
     action_levels: list[int]  # empty for continuous actions
     period: float  # s between decisions
     activation: Literal["tanh", "relu"]
+    # `plain` clips a continuous action, and takes the largest logit of each discrete entry.
+    # `tanh` squashes. `joint` takes the best of all combinations; the last entry counts fastest.
+    output: Literal["plain", "tanh", "joint"] = "plain"
     training: dict[str, Any]  # how it came about: recipe, seed, options, versions
 
 
@@ -31,7 +37,7 @@ class Policy:
     """A multilayer perceptron. Its last layer gives action means, or logits for each entry."""
 
     manifest: Manifest
-    layers: tuple[tuple[np.ndarray, np.ndarray], ...]  # weights [inputs, outputs] and biases
+    layers: Layers
 
     def __call__(self, observations: np.ndarray) -> np.ndarray:
         """The action for one observation, or one per row. It does not depend on the other rows."""
@@ -46,24 +52,37 @@ class Policy:
             outputs = np.empty((len(values), len(biases)), np.float32)
             _dense(activate(values) if depth else values, weights, biases, outputs)
             values = outputs
-        if levels := self.manifest.action_levels:
+        levels, output = self.manifest.action_levels, self.manifest.output
+        if output == "joint":
+            actions = np.stack(np.unravel_index(values.argmax(axis=1), levels), axis=1)
+        elif levels:
             groups = np.split(values, np.cumsum(levels)[:-1], axis=1)
             actions = np.stack([logits.argmax(axis=1) for logits in groups], axis=1)
         else:
-            actions = values.clip(-1.0, 1.0)
+            actions = np.tanh(values) if output == "tanh" else values.clip(-1.0, 1.0)
         return actions if np.ndim(observations) == 2 else actions[0]
 
-    def save(self, path: PathLike) -> None:
+    def arrays(self) -> dict[str, np.ndarray]:
         arrays: dict[str, np.ndarray] = {}
         for depth, (weights, biases) in enumerate(self.layers):
             arrays |= {f"weights_{depth}": weights, f"biases_{depth}": biases}
-        write_archive(path, _KIND, FORMAT, self.manifest.model_dump(), arrays)
+        return arrays
+
+    def save(self, path: PathLike) -> None:
+        write_archive(path, _KIND, FORMAT, self.manifest.model_dump(), self.arrays())
 
 
 def load_policy(path: PathLike) -> Policy:
     """Open a policy file. Nothing in it is unpickled or run."""
     header, arrays = read_archive(path, _KIND, FORMAT)
     manifest = validate(Manifest, {k: header[k] for k in header.keys() - {"kind", "format"}}, path)
+    try:
+        return Policy(manifest, read_layers(arrays, manifest))
+    except ValueError as error:
+        raise ValueError(f"{path} is damaged: {error}") from None
+
+
+def read_layers(arrays: Mapping[str, np.ndarray], manifest: Manifest) -> Layers:
     width, layers = len(manifest.observation_names), []
     for depth in range(max(1, (len(arrays) + 1) // 2)):
         weights, biases = (arrays.get(f"{name}_{depth}") for name in ("weights", "biases"))
@@ -73,14 +92,15 @@ def load_policy(path: PathLike) -> Policy:
             or weights.shape != (width, *biases.shape)
             or not all(a.dtype == np.float32 and np.isfinite(a).all() for a in (weights, biases))
         ):
-            raise ValueError(
-                f"{path} is damaged: layer {depth} is missing, misshapen or not finite"
-            )
+            raise ValueError(f"layer {depth} is missing, misshapen or not finite")
         layers.append((np.ascontiguousarray(weights), biases))
         width = len(biases)
-    if manifest.action_levels and width != sum(manifest.action_levels):
-        raise ValueError(f"{path} is damaged: its last layer does not match its actions")
-    return Policy(manifest, tuple(layers))
+    levels, joint = manifest.action_levels, manifest.output == "joint"
+    if (levels or joint) and (
+        min(levels, default=0) < 1 or width != (prod if joint else sum)(levels)
+    ):
+        raise ValueError("its last layer does not match its actions")
+    return tuple(layers)
 
 
 class PolicyController(Controller):

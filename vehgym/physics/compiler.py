@@ -10,16 +10,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import cgutils
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math flag, not even fused multiply-add: vector and scalar code must round alike.
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+BULK = "bulk"
 _COMPILED_LAYERS = ("physics", "params", "sim", "ecu", "tasks", "control")
 
 
@@ -33,21 +35,50 @@ def routine(function: Function) -> Function:
     return register_jitable(**OPTIONS)(function)
 
 
+def by_fields(usual: Function, **special: Function) -> Function:
+    """A law with variants, chosen at compile time: by a field that its first argument has."""
+
+    def chosen(record: Any, *arguments: Any) -> Any:
+        raise TypeError("only compiled code can call this law")
+
+    laws = {field: law(variant) for field, variant in special.items()}
+    law(usual)
+
+    @overload(chosen, jit_options={"forceinline": True, **OPTIONS}, strict=False)
+    def choose(record: Any, *arguments: Any) -> Any:
+        variant = next((laws[field] for field in laws if field in record.fields), usual)
+        return lambda record, *arguments: variant(record, *arguments)
+
+    return cast(Function, chosen)
+
+
 @intrinsic
 def hoisted(typing_context: Any, record: Any) -> Any:
     """A local copy of a record of shared numbers, to read inside a lane loop.
 
     The compiler cannot tell that stores to the lanes leave the original alone, and then gives up
-    on vectorizing. The copy dissolves into registers.
+    on vectorizing. The copy dissolves into registers. A last field named BULK is not copied: the
+    copy has its address in that field.
     """
+    fields = {name: record.dtype.fields[name][:2] for name in record.fields if name != BULK}
+    bulky = BULK in record.fields and record.typeof(BULK) != numba.uintp
+    kept = record.offset(BULK) if bulky else record.size
+    if kept < record.size:
+        dtype = np.dtype(fields | {BULK: (np.uintp, kept)}, align=True)
+    local_type = numba.from_dtype(dtype) if kept < record.size else record
 
     def copy(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        local = cgutils.alloca_once(builder, context.get_data_type(record))
+        local = cgutils.alloca_once(builder, context.get_data_type(local_type))
         local.align = 8
-        cgutils.raw_memcpy(builder, local, arguments[0], cgutils.intp_t(record.size), 1)
+        cgutils.raw_memcpy(builder, local, arguments[0], cgutils.intp_t(kept), 1)
+        if kept < record.size:
+            address = builder.add(
+                builder.ptrtoint(arguments[0], cgutils.intp_t), cgutils.intp_t(kept)
+            )
+            builder.store(address, cgutils.get_record_member(builder, local, kept, cgutils.intp_t))
         return local
 
-    return record(record), copy
+    return local_type(record), copy
 
 
 def kernel(function: Callable[..., Any], *built_from: Callable[..., Any]) -> Any:

@@ -43,7 +43,7 @@ def table_forces(
     friction: float,
     stiffness: float,
 ) -> tuple[float, float]:
-    """Forces [N], for compiled code only. `values` is a flat int16 array of SHAPE.
+    """Forces [N], for compiled code only. `values` is a flat int16 array of SHAPE, or its address.
 
     Past the table's reach, both slips shrink together, which keeps the direction of sliding.
     """
@@ -110,7 +110,10 @@ def _read_two_nodes(typing_context: Any, values: Any, node: Any) -> Any:
 
     def read(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         nodes_type = ir.IntType(32).as_pointer()
-        data = context.make_array(values)(context, builder, arguments[0]).data
+        if values == types.uintp:
+            data = builder.inttoptr(arguments[0], nodes_type)
+        else:
+            data = context.make_array(values)(context, builder, arguments[0]).data
         same = ir.InlineAsm(ir.FunctionType(nodes_type, [nodes_type]), "", "=r,0")
         start = builder.call(
             same,
@@ -121,4 +124,8 @@ def _read_two_nodes(typing_context: Any, values: Any, node: Any) -> Any:
         address = builder.gep(start, [arguments[1]], inbounds=True)
         return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=2)
 
-    return (types.int64(values, types.int32), read) if values.dtype == types.int16 else None
+    return (
+        (types.int64(values, types.int32), read)
+        if values == types.uintp or values.dtype == types.int16
+        else None
+    )

@@ -87,6 +87,7 @@ _PARAMETERS = (
     Signal("link_x", "", "forward motion of the contact patch per travel", AXLES),
     Signal("stiffness", "", "factor on the tire's cx and cy"),
     Signal("cx", "N", "slip stiffness at the nominal load"),
+    Signal("cy_over_cx", "", "the factor on cy over that on cx"),
     Signal("tread_damping", "s/m", "slip added per slide speed, at rest"),
     Signal("stick_slip", "", "most slip that a tread holds at rest, per friction"),
     Signal("brake_gain", "N·m/Pa", "per wheel", AXLES),

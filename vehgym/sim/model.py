@@ -11,6 +11,7 @@ from vehgym.physics.common import AIR_DENSITY, GRAVITY, lag_share
 from vehgym.physics.tire import temperature_factor
 from vehgym.sim.conditions import CAR_CONDITIONS, find
 from vehgym.sim.layout import TICK
+from vehgym.sim.tires import describe_tire
 
 DEFAULT_STEP = 0.001  # s
 MAX_SUBSTEPS = 1000
@@ -48,6 +49,7 @@ def describe_model(
         "rolling_lever": vehicle.tire.rolling_resistance * vehicle.tire.radius,
         "half_density_area": 0.5 * AIR_DENSITY * vehicle.body.drag_area,
         "line_lag_share": lag_share(vehicle.brakes.lag, step),
+        **describe_tire(vehicle.tire),
     }
 
 

@@ -20,7 +20,8 @@ def start_car(car: Tile, conditions: Tile, lane: int, model: Record, speed: floa
 
     tire = model.tire
     car.stiffness[lane] = conditions.tire_stiffness[lane]
-    car.cx[lane] = tire.cx * car.stiffness[lane] * temperature_factor(conditions.temperature[lane])
+    warmth = temperature_factor(conditions.temperature[lane])
+    car.cx[lane], car.cy_over_cx[lane] = tire.cx * car.stiffness[lane] * warmth, 1.0 / warmth
     wheel_mass = min(model.wheel_inertia[0], model.wheel_inertia[1]) / tire.radius**2
     car.tread_damping[lane] = TREAD_DAMPING_RATE * wheel_mass / car.cx[lane]
     car.stick_slip[lane] = _STICK_MARGIN * tire.nominal_load / min(car.cx[lane], tire.cy)

@@ -12,6 +12,7 @@ from vehgym.physics.suspension import corner_height, spring_damper, tire_load
 from vehgym.physics.wheel import spin
 from vehgym.sim.car import VALVE_SLOTS
 from vehgym.sim.layout import Record, Tile, axle_of, each_wheel, side_of
+from vehgym.sim.tires import tire_forces
 
 
 @law
@@ -67,21 +68,6 @@ def patch_velocity(wheel: int, car: Tile, lane: int, model: Record) -> tuple[flo
     return vx, vy
 
 
-@law
-def tire_capacity(
-    wheel: int, car: Tile, lane: int, model: Record, load: float
-) -> tuple[float, float, float]:
-    """Grip before any sliding [N], cx and cy, at this load on the surface under the wheel."""
-    ratio, params = load * model.per_nominal_load, model.tire
-    grip = car.friction[wheel, lane] * params.nominal_load
-    cy = params.cy * model.cornering_share[axle_of(wheel)] * car.stiffness[lane]
-    return (
-        grip * tire.degressive(ratio, params.grip_load_sensitivity),
-        car.cx[lane] * tire.degressive(ratio, params.cx_load_sensitivity),
-        cy * tire.degressive(ratio, params.cy_load_sensitivity),
-    )
-
-
 @each_wheel
 def load_tires(wheel: int, car: Tile, lane: int, model: Record) -> None:
     load = tire_load(
@@ -104,10 +90,7 @@ def load_tires(wheel: int, car: Tile, lane: int, model: Record) -> None:
     damping = car.tread_damping[lane] * tire.low_speed_share(abs(vx))
     slip += damping * slide_x
     tan_alpha += damping * slide_y
-    grip, cx, cy = tire_capacity(wheel, car, lane, model, load)
-    grip *= tire.friction_left(slip, tan_alpha, car.falloff[wheel, lane], car.fade[lane])
-    direction = clamp(vx * (1.0 / tire.CRAWL_SPEED), -1.0, 1.0)
-    fx, fy = tire.dugoff(slip, tan_alpha, grip, cx, cy, direction)
+    fx, fy = tire_forces(model, wheel, car, lane, (slip, tan_alpha), load, vx)
 
     car.fx[wheel, lane], car.fy[wheel, lane], car.fz[wheel, lane] = fx, fy, load
     car.fx_sum[wheel, lane] += fx

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from vehgym.params.files import AGENTS, ENVS
 from vehgym.params.vehicle import Vehicle
 from vehgym.sim.conditions import Condition, condition
 from vehgym.sim.layout import TICK, Layout, Signal, channel
@@ -96,6 +97,11 @@ class Task:
     episodes: int = 1000  # in an evaluation, by default
     # preview(tiles, env, knots, period). A task that has it follows a trip, and takes cycles.
     preview: Callable[..., Trip] | None = None
+
+    @property
+    def agents(self) -> Path:
+        """Where its recipes and policy are. A task from outside keeps them in `folder`."""
+        return AGENTS / self.name if self.folder.parent == ENVS else self.folder
 
     @property
     def conditions(self) -> list[Condition]:

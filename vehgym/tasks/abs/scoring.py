@@ -8,7 +8,7 @@ import math
 
 from vehgym.physics.common import GRAVITY, LOCKED_SLIP, STANDSTILL, at_least, at_most, clamp
 from vehgym.physics.compiler import law, routine
-from vehgym.physics.tire import braking_peak, speed_fade
+from vehgym.physics.tire import speed_fade
 from vehgym.sim.layout import (
     TICK,
     WHEELS,
@@ -20,7 +20,7 @@ from vehgym.sim.layout import (
     each_wheel,
     total,
 )
-from vehgym.sim.step import tire_capacity
+from vehgym.sim.tires import best_braking
 
 SETTLING_TIME = 0.3  # s after the pedal at which efficiency starts to count
 LEAST_SPEED = 2.0  # m/s below which efficiency and locks no longer count
@@ -119,6 +119,5 @@ def score(tile: Tile, lane: int, model: Record) -> None:
 def _find_peaks(wheel: int, car: Tile, task: Tile, lane: int, model: Record) -> None:
     """At the tick's mean load. Peak force is concave in load, so this bounds the mean force."""
     load = car.fz_sum[wheel, lane] * (1.0 / model.substeps)
-    grip, cx, _ = tire_capacity(wheel, car, lane, model, load)
-    force, slip = braking_peak(grip, cx, car.falloff[wheel, lane], car.fade[lane])
+    force, slip = best_braking(model, wheel, car, lane, load)
     task.peak_force[wheel, lane], task.best_slip[wheel, lane] = force, -slip

@@ -1,0 +1,59 @@
+"""A training run's progress: its budget, its curve, its best policy, and its checkpoint."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from vehgym.storage import read_archive, write_archive
+
+CHECKPOINT_FILE = "checkpoint.npz"
+FORMAT = 1
+_KIND = "checkpoint"
+
+
+@dataclass
+class Journal:
+    settings: dict[str, Any]  # what must not change when the run is resumed
+    most_seconds: float | None
+    most_steps: int | None
+    seconds: float = 0.0
+    env_seconds: float = 0.0
+    steps: int = 0
+    resumptions: int = 0
+    curve: list[dict[str, Any]] = field(default_factory=list)  # one point per checkpoint
+
+    @property
+    def share(self) -> float:
+        """Of the budget that is used."""
+        by_time = self.seconds / self.most_seconds if self.most_seconds else 0.0
+        return min(max(by_time, self.steps / self.most_steps if self.most_steps else 0.0), 1.0)
+
+    @property
+    def best(self) -> dict[str, Any]:
+        return max(reversed(self.curve), key=lambda point: point["validation_score"])
+
+    def save(self, folder: Path, arrays: Mapping[str, np.ndarray]) -> None:
+        write_archive(folder / CHECKPOINT_FILE, _KIND, FORMAT, {"journal": asdict(self)}, arrays)
+
+
+def load_checkpoint(folder: Path) -> tuple[Journal, dict[str, np.ndarray]]:
+    path = folder / CHECKPOINT_FILE
+    manifest, arrays = read_archive(path, _KIND, FORMAT)
+    try:
+        return Journal(**manifest["journal"]), dict(arrays)
+    except (KeyError, TypeError):
+        raise ValueError(f"{path} is damaged: its manifest has no journal") from None
+
+
+def check_same(found: Mapping[str, Any], wanted: Mapping[str, Any], folder: Path) -> None:
+    for name, value in wanted.items():
+        if isinstance(value, Mapping) and isinstance(found.get(name), Mapping):
+            check_same(found[name], value, folder)
+        elif found.get(name) != value:
+            raise ValueError(
+                f"cannot resume {folder}: it was begun with {name} = {found.get(name)!r},"
+                f" not {value!r}"
+            )

@@ -1,0 +1,120 @@
+"""What the algorithms share: a Stable-Baselines3 model on the native batch, and its state."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.vec_env import VecEnvWrapper
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
+
+from vehgym.adapters.sb3 import VehicleVecEnv
+from vehgym.control.convert import policy_from_weights
+from vehgym.control.interface import Context
+from vehgym.control.policy import Policy
+from vehgym.learn.recipe import Recipe
+from vehgym.tasks.batch import Batch
+from vehgym.tasks.options import Options
+
+Pace = Callable[[], float]  # the share of the budget that is used; call it between updates
+_ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
+
+
+class MeteredEnvs(VecEnvWrapper):
+    """Counts steps and the time that they take, and keeps the scores of finished episodes."""
+
+    def __init__(self, envs: VehicleVecEnv) -> None:
+        super().__init__(envs)
+        self.batch = envs.batch
+        self.steps, self.seconds = 0, 0.0
+        self.scores: list[float] = []
+
+    def resized(self, size: int) -> Batch:
+        """Another batch of the same task, for a caller that does its own counting."""
+        return Batch(self.batch.options, size, threads=torch.get_num_threads())
+
+    def reset(self) -> Any:
+        return self.venv.reset()
+
+    def step_wait(self) -> VecEnvStepReturn:
+        began = time.perf_counter()
+        observations, rewards, dones, infos = self.venv.step_wait()
+        self.seconds += time.perf_counter() - began
+        self.steps += self.num_envs
+        self.scores += [infos[env]["score"] for env in np.flatnonzero(dones)]
+        return observations, rewards, dones, infos
+
+
+class Learner(ABC):
+    """`options` are those that the finished policy runs under."""
+
+    model: Any
+
+    def __init__(self, options: Options, trained_on: Options, recipe: Recipe) -> None:
+        self.options = options
+        self.envs = MeteredEnvs(VehicleVecEnv(trained_on, recipe.n_envs, threads=1))
+        self.share = 0.0
+        self._recipe = recipe
+        self._networks = {
+            "net_arch": recipe.layers,
+            "activation_fn": _ACTIVATIONS[recipe.activation],
+        }
+
+    def learn(self, pace: Pace) -> None:
+        """Until `pace` returns 1."""
+        self.model.learn(10**13, callback=_Pacer(self, pace), log_interval=10**13)
+
+    @abstractmethod
+    def adjust(self) -> None:
+        """Set whatever follows `share`, before the next rollout."""
+
+    @abstractmethod
+    def optimizers(self) -> list[torch.optim.Optimizer]: ...
+
+    @abstractmethod
+    def scalars(self) -> Mapping[str, torch.Tensor]:
+        """What is learned besides the networks. A checkpoint reads and writes these in place."""
+
+    def policy(self, training: dict[str, Any]) -> Policy:
+        inputs = self.envs.batch.options.observation_names
+        weights, context = self.model.policy.state_dict(), Context.of(self.options, 1)
+        return policy_from_weights(weights, self._recipe.activation, context, training, inputs)
+
+    def get_state(self) -> dict[str, np.ndarray]:
+        tensors = {f"network/{name}": t for name, t in self.model.policy.state_dict().items()}
+        tensors |= {f"scalar/{name}": tensor for name, tensor in self.scalars().items()}
+        for number, optimizer in enumerate(self.optimizers()):
+            for index, moments in optimizer.state_dict()["state"].items():
+                tensors |= {f"optimizer{number}/{index}/{name}": t for name, t in moments.items()}
+        return {name: tensor.detach().numpy().copy() for name, tensor in tensors.items()}
+
+    def set_state(self, state: Mapping[str, np.ndarray]) -> None:
+        def under(prefix: str) -> dict[str, torch.Tensor]:
+            names = [name for name in state if name.startswith(f"{prefix}/")]
+            return {name.split("/", 1)[1]: torch.tensor(state[name]) for name in names}
+
+        self.model.policy.load_state_dict(under("network"))
+        for name, tensor in under("scalar").items():
+            self.scalars()[name].data.copy_(tensor)
+        for number, optimizer in enumerate(self.optimizers()):
+            moments: dict[int, dict[str, torch.Tensor]] = {}
+            for name, tensor in under(f"optimizer{number}").items():
+                index, moment = name.split("/")
+                moments.setdefault(int(index), {})[moment] = tensor
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+
+
+class _Pacer(BaseCallback):
+    def __init__(self, learner: Learner, pace: Pace) -> None:
+        super().__init__()
+        self._learner, self._pace = learner, pace
+
+    def _on_rollout_start(self) -> None:
+        self._learner.share = self._pace()
+        self._learner.adjust()
+
+    def _on_step(self) -> bool:
+        return self._learner.share < 1.0
