@@ -8,7 +8,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any
@@ -19,7 +19,7 @@ PathLike = str | os.PathLike[str]
 MAX_ARCHIVE_BYTES = 2 << 30
 _MANIFEST = "manifest.json"
 _SEAL_LENGTH = 8  # the zip's comment, and so the file's last bytes: a checksum of all before it
-_FAST_DEFLATE = 1  # higher levels take twice as long over measured numbers, and save 2%
+_FAST_DEFLATE = 1  # higher levels take twice as long over measured numbers, and save under 4%
 
 
 @contextmanager
@@ -92,9 +92,11 @@ class Arrays(Mapping[str, np.ndarray]):
             if name not in self.forms:
                 raise KeyError(name)
             with _reading(*self._origin), zipfile.ZipFile(io.BytesIO(self._content)) as archive:
-                # To the member's end, since only there does zipfile compare its checksum.
-                member = io.BytesIO(archive.read(f"{name}.npy"))
-                self._unpacked[name] = np.lib.format.read_array(member)
+                member = archive.open(f"{name}.npy")
+                values = np.lib.format.read_array(member)
+                if member.read(1):  # only at its end does zipfile compare the checksum
+                    raise zipfile.BadZipFile
+                self._unpacked[name] = values
         return self._unpacked[name]
 
     def __contains__(self, name: object) -> bool:
@@ -109,7 +111,7 @@ class Arrays(Mapping[str, np.ndarray]):
 
 def read_archive(path: PathLike, kind: str, newest_version: int) -> tuple[dict[str, Any], Arrays]:
     """Read what `write_archive` wrote: the manifest and the arrays."""
-    with _reading(path, kind), Path(path).open("rb") as file, zipfile.ZipFile(file) as archive:
+    with _reading(path, kind), Path(path).open("rb", 0) as file, zipfile.ZipFile(file) as archive:
         unpacked = sum(member.file_size for member in archive.infolist())
         if max(unpacked, os.fstat(file.fileno()).st_size) > MAX_ARCHIVE_BYTES:
             raise ValueError(f"it unpacks to more than {MAX_ARCHIVE_BYTES >> 30} GiB")
@@ -123,6 +125,13 @@ def read_archive(path: PathLike, kind: str, newest_version: int) -> tuple[dict[s
     if content[-_SEAL_LENGTH:] != _seal(memoryview(content)):
         dict(arrays)  # damaged, or packed anew by another tool: unpacking all of it tells which
     return manifest, arrays
+
+
+def kind_of(path: PathLike) -> str | None:
+    """What an archive says that it holds. None for anything else."""
+    with suppress(ValueError, AttributeError), _reading(path, ""), zipfile.ZipFile(path) as archive:
+        return json.loads(archive.open(_MANIFEST).read(MAX_ARCHIVE_BYTES)).get("kind")
+    return None
 
 
 def _seal(content: memoryview) -> bytes:

@@ -1,11 +1,15 @@
 import json
+import re
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image
 
 import vehgym
 from vehgym.cli import main
+from vehgym.params.files import AGENTS
 
 
 @pytest.fixture
@@ -36,9 +40,24 @@ def test_run_then_replay(command):
     run = vehgym.load_recording("run.npz")
     assert json.loads(out)["metrics"] == run.meta["metrics"]
     assert run["vx"][0] == 10
-    command("replay run.npz --ghost run.npz --out clip.gif")
+    command("replay run.npz --ghost run.npz --size 640x360 --end 0.5 --out clip.gif")
     with Image.open("clip.gif") as clip:
-        assert clip.n_frames > 10
+        assert (clip.n_frames, clip.size) == (10, (640, 360))
+    command("export recording run.npz --out run.csv")
+    assert len(Path("run.csv").read_text().splitlines()) == 1 + len(run["time"])
+
+
+def test_a_ghost_may_be_a_recording_a_controller_or_a_policy(command):
+    command("run abs -c none -s dry --seed 3 --out none.npz")
+    shutil.copy(AGENTS / "abs" / "policy.npz", "mine.npz")
+    command("plot abs -c slip -s dry --seed 3 --ghost none.npz --ghost agent --out task.svg")
+    command("plot none.npz --ghost slip --ghost mine.npz --out file.svg")
+    task, file = (
+        re.search(r"stopping distance: (.*) -->", Path(f"{name}.svg").read_text())[1].split(", ")
+        for name in ("task", "file")
+    )
+    assert task[:2] == file[1::-1]
+    assert task[2].split()[1] == file[2].split()[1]
 
 
 def test_bench_takes_a_users_function(command, tmp_path):
@@ -81,6 +100,12 @@ def test_train_then_bench(command):
         ("train abs --out x --algo nope", "unknown algo"),
         ("replay nothing.npz --out x.gif", "No such file"),
         ("replay nothing.npz --seed 4", "already recorded"),
+        ("replay abz", "did you mean 'abs'"),
+        ("replay abs --size big", "WIDTHxHEIGHT"),
+        ("replay abs -c none --ghost nothing.npz --out x.png", "No such file"),
+        ("plot abs --out x.gif", ".png, .svg or .pdf"),
+        ("export recording run.npz --out x.xlsx", ".csv or .mat"),
+        ("drive --surface mud", "unknown surface"),
     ],
 )
 def test_bad_input_exits_2_with_one_message(command, line, message):

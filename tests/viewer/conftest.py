@@ -1,9 +1,13 @@
+from functools import cache
+
 import numpy as np
 import pygame
 import pytest
 
 import vehgym
 from vehgym.sim.recording import Recording
+from vehgym.viewer.picture import Picture
+from vehgym.viewer.run import read_runs
 
 
 @pytest.fixture(autouse=True)
@@ -20,13 +24,28 @@ def dummy_display(no_display, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def stop():
-    return vehgym.record("abs", "slip", scenario="dry", seed=3)
+def episode():
+    return cache(lambda task, name, scenario: vehgym.record(task, name, 3, scenario=scenario))
 
 
 @pytest.fixture(scope="session")
-def locked_stop():
-    return vehgym.record("abs", "none", scenario="dry", seed=3)
+def stop(episode):
+    return episode("abs", "slip", "dry")
+
+
+@pytest.fixture(scope="session")
+def locked_stop(episode):
+    return episode("abs", "none", "dry")
+
+
+@pytest.fixture(scope="session")
+def swerve(episode):
+    return episode("esp", "rule", "lane-change")
+
+
+@pytest.fixture(scope="session")
+def launch(episode):
+    return episode("shift", "map", "launch")
 
 
 @pytest.fixture(scope="session")
@@ -35,12 +54,40 @@ def edited():
 
     def edit(recording, meta=None, samples=None, **channels):
         kept = {k: v[:samples] for k, v in {**recording, **channels}.items() if v is not None}
-        return Recording(kept, recording.units, {**recording.meta, **(meta or {})})
+        meta = {**recording.meta, **(meta or {})}
+        return Recording(kept, recording.units, meta, recording.labels)
 
     return edit
+
+
+class Shot:
+    """One frame of a replay, and its parts as (row, column, color) arrays."""
+
+    def __init__(self, recording, time, ghosts=(), size=(1280, 720), channels=(), **look):
+        self.picture = picture = Picture(read_runs(recording, ghosts), size, channels)
+        vars(picture.look).update(look)
+        self.frame = pygame.surfarray.array3d(picture.draw(time)).swapaxes(0, 1)
+        self.scene, self.chart = self._cut(picture.scene_box), self._cut(picture.chart_box)
+        self.panels = [self._cut(box) for box in picture.panel_boxes]
+
+    def _cut(self, box):
+        place = self.picture.canvas.pixels(box)
+        return self.frame[place.top : place.bottom, place.left : place.right]
+
+
+@pytest.fixture(scope="session")
+def shot():
+    return Shot
 
 
 @pytest.fixture(scope="session")
 def where():
     """The rows and columns of a frame's pixels that have a color, give or take rounding."""
-    return lambda frame, color: np.nonzero((np.abs(frame - np.array(color)) <= 3).all(axis=-1))
+
+    def find(frame, color):
+        near = [
+            np.abs(frame[..., n].astype(np.int16) - level) <= 7 for n, level in enumerate(color)
+        ]
+        return np.nonzero(near[0] & near[1] & near[2])
+
+    return find

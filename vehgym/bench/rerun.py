@@ -12,7 +12,7 @@ from vehgym.params.files import validate
 from vehgym.params.surface import Surface
 from vehgym.params.vehicle import Vehicle
 from vehgym.sim.recording import Recording
-from vehgym.tasks import get_task
+from vehgym.tasks import TASK_NAMES, get_task
 from vehgym.tasks.batch import MAX_SEED, Batch
 from vehgym.tasks.options import Options, resolve, whole_number
 from vehgym.tasks.scenario import default_scenario
@@ -51,8 +51,8 @@ def _rebuild(recording: Recording) -> Batch:
     """A batch of one whose next episode is the recorded one."""
     if not isinstance(recording, Recording):
         raise ValueError(f"rerun takes a Recording, not a {type(recording).__name__}")
-    if "action" not in recording:
-        raise ValueError("only an episode of a task can be run again, and this has no actions")
+    if "action" not in recording or recording.meta.get("task") not in TASK_NAMES:
+        raise ValueError(f"only an episode of a task can be run again: {', '.join(TASK_NAMES)}")
     meta = recording.meta
     try:
         batch = Batch(_read_options(meta), 1, taped=True)

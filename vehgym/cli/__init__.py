@@ -7,6 +7,7 @@ import typer
 from vehgym.cli import (
     catalog,
     demo,
+    driving,
     episodes,
     estimating,
     exporting,
@@ -34,6 +35,8 @@ app.command()(episodes.bench)
 app.command()(regulations.test)
 app.command()(estimating.estimate)
 app.command()(viewing.replay)
+app.command()(viewing.plot)
+app.command()(driving.drive)
 app.command()(rigs.rig)
 app.add_typer(tires.app, name="tire")
 app.add_typer(exporting.app, name="export")

@@ -69,6 +69,7 @@ def to_recording(chosen: Rig, params: RigParams, outcome: Outcome) -> Recording:
             "figure_units": {name: figure.si_unit for name, figure in outcome.figures.items()},
             "columns": dict(outcome.columns),
         },
+        outcome.columns,
     )
 
 

@@ -10,6 +10,17 @@ _UNCHANGED = 255  # the palette's transparent entry
 _FITTED_COLORS = 96  # enough for smooth edges; more only make the file larger
 _KEEP_PREVIOUS = 1  # GIF's disposal method
 _TRAILER = b";"
+_TICK = 10  # ms: the unit of a GIF's delays
+_FRAME_TICKS = 5
+_LEAST_FRAME_TICKS = 2  # browsers slow shorter frames down to 100 ms
+
+
+def frame_delays(seconds: float, hold: float) -> list[int]:
+    """Each frame's duration [ms]. They differ by a tick where that makes the sum come out right."""
+    ticks = max(round(seconds * 1000.0 / _TICK), 2 * _LEAST_FRAME_TICKS)
+    ends = np.linspace(0, ticks, max(round(ticks / _FRAME_TICKS), 2) + 1).round()
+    ends[-1] += round(hold * 1000.0 / _TICK)
+    return [_TICK * int(length) for length in np.diff(ends)]
 
 
 def choose_palette(samples: Sequence[Image.Image], exact: Sequence[tuple[int, ...]]) -> Image.Image:

@@ -1,59 +1,78 @@
 """The strip that says what is shown, and how each run is doing."""
 
+import math
 from collections.abc import Sequence
 
-import pygame
+from pygame import FRect
 
-from vehgym.viewer import paint, theme
-from vehgym.viewer.meta import Meta
-from vehgym.viewer.run import Moment
+from vehgym.viewer import theme
+from vehgym.viewer.canvas import Canvas
+from vehgym.viewer.instruments.gearbox import gear_name
+from vehgym.viewer.lettering import figure, shorten
+from vehgym.viewer.run import SPIN_ANGLE, Moment
 from vehgym.viewer.traces import KMH
+from vehgym.viewer.views import Headline, View, describe
 
-_MARGIN = 16
-_TITLE_WIDTH = 220
-_WIDEST_CARD = 220
-_TOP_ROW, _BOTTOM_ROW = 21, 44
-
-
-def draw_header(surface: pygame.Surface, moments: Sequence[Moment], time: float) -> None:
-    surface.fill(theme.BACKGROUND)
-    title, details = _describe(moments[0].run.meta)
-    room = _TITLE_WIDTH - 2 * _MARGIN
-    paint.text(surface, paint.shorten(title, 18, room), 18, theme.TEXT, midleft=(_MARGIN, _TOP_ROW))
-    clock = _MARGIN + 48
-    paint.text(surface, f"{time:.2f} s", 13, theme.TEXT, midright=(clock, _BOTTOM_ROW))
-    details = paint.shorten(details, 12, _TITLE_WIDTH - clock - 20)
-    paint.text(surface, details, 12, theme.FAINT_TEXT, midleft=(clock + 12, _BOTTOM_ROW))
-    width = min((surface.get_width() - _TITLE_WIDTH) // len(moments), _WIDEST_CARD)
-    first = surface.get_width() - width * len(moments)
-    for column, moment in enumerate(moments):
-        _draw_card(
-            surface.subsurface(first + column * width, 0, width, surface.get_height()), moment
-        )
+_TITLE_WIDTH, _WIDEST_CARD, _GAP = 230, 290, 8
+_ROOMY_CARD = 215  # from which the small print fits
 
 
-def _describe(meta: Meta) -> tuple[str, str]:
-    if meta.task is None:
-        return "Open loop", meta.vehicle.name
-    title = " · ".join(filter(None, (meta.task.upper(), meta.scenario)))
-    return title, meta.vehicle.name + ("" if meta.seed is None else f", seed {meta.seed}")
+def draw_header(
+    canvas: Canvas, view: View, moments: Sequence[Moment], lead: Moment, clock: str
+) -> None:
+    title, details = describe(view, lead.run)
+    width = min((canvas.width - _TITLE_WIDTH) / len(moments), _WIDEST_CARD)
+    first = canvas.width - width * len(moments)
+    canvas.text(shorten(title, 20, first - 10, True), 20, theme.TEXT, True, midleft=(2, 13))
+    details = shorten(details, 13, first - 110)
+    after = canvas.text(details, 13, theme.FAINT_TEXT, midleft=(2, 38)).right
+    canvas.text(clock, 13, theme.TEXT, True, midleft=(after + 12 if details else 2, 38))
+    for column, moment in enumerate(moments if view.setting or moments[1:] else ()):
+        box = FRect(first + column * width + _GAP, 0, width - _GAP, canvas.height)
+        _draw_card(canvas.part(box), view, moment, lead)
 
 
-def _draw_card(surface: pygame.Surface, moment: Moment) -> None:
-    card, color = surface.get_rect(), moment.run.color
-    card.update(0, 8, card.width - 8, card.height - 16)
-    surface.fill(theme.PANEL, card)
-    surface.fill(color, (card.topleft, (4, card.height)))
-    name = paint.shorten(moment.run.name, 14, card.width - 60)
-    paint.text(surface, name, 14, color, midleft=(12, _TOP_ROW))
-    if moment.locked.any():
-        paint.tag(surface, "LOCK", 9, plate=theme.LOCK, midright=(card.right - 5, _TOP_ROW))
-    distance = f"{float(moment['distance']):.1f} m"
-    if moment.stopped:
-        paint.text(surface, "stopped", 12, theme.FAINT_TEXT, midleft=(12, _BOTTOM_ROW))
-        paint.text(surface, distance, 18, theme.TEXT, midright=(card.right - 6, _BOTTOM_ROW - 1))
-    else:
-        paint.text(
-            surface, f"{moment.speed * KMH:.0f} km/h", 14, theme.TEXT, midright=(76, _BOTTOM_ROW)
-        )
-        paint.text(surface, distance, 12, theme.FAINT_TEXT, midright=(card.right - 6, _BOTTOM_ROW))
+def _draw_card(card: Canvas, view: View, moment: Moment, lead: Moment) -> None:
+    run = moment.run
+    card.fill(theme.PANEL, radius=6)
+    card.fill(run.color, FRect(0, 0, 4, card.height), radius=2)
+    taken = _draw_headline(card, view.headline, moment, lead) if view.headline else 0.0
+    name = shorten(run.name, 15, card.width - taken - 30, True)
+    card.text(name, 15, run.color, True, midleft=(14, 15))
+    if view.setting is None:
+        return
+    card.text(f"{figure(moment.speed * KMH)} km/h", 12, theme.TEXT, midleft=(14, 37))
+    if view.setting.traffic:
+        card.text(f"gear {gear_name(moment['gear'])}", 12, theme.FAINT_TEXT, midleft=(76, 37))
+    elif alarm := _alarm(moment):
+        card.tag(alarm, 9, plate=theme.ALARM, midleft=(76, 37))
+
+
+def _draw_headline(card: Canvas, headline: Headline, moment: Moment, lead: Moment) -> float:
+    """Returns the width that the figure takes."""
+    right, final, best = card.width - 12, headline.final(moment.run), headline.final(lead.run)
+    value = headline.so_far(moment) * headline.factor if final is None else final
+    unit = f" {headline.unit}" if headline.unit.isalpha() else headline.unit
+    words = "–" if math.isnan(value) else figure(value, headline.digits) + unit
+    place = card.text(words, 20, theme.TEXT, True, midright=(right, 16))
+    note = headline.title
+    if final is None and headline.metric != "distance":
+        note = "so far" if headline.unit else f"{note} so far"
+    elif final is not None and best and moment.run is not lead.run:
+        ratio = final / best
+        gap = f"{ratio:.1f}×" if ratio >= 2.0 else f"{figure(100.0 * (ratio - 1.0), 1, '+')}%"
+        note = f"{gap} against {lead.run.name}"
+    if card.width > _ROOMY_CARD:
+        note = shorten(note, 11, card.width - 135)
+        card.text(note, 11, theme.FAINT_TEXT, midright=(right, 37))
+    return place.width
+
+
+def _alarm(moment: Moment) -> str | None:
+    if moment.ended_as("rolled"):
+        return "ROLLED"
+    if abs(math.degrees(moment.run.sideslip[moment.index])) > SPIN_ANGLE:
+        return "SPIN"
+    if moment.ended_as("spun"):
+        return "SPUN"
+    return "LOCK" if moment.locked.any() else None

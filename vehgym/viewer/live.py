@@ -6,9 +6,9 @@ import time
 import pygame
 
 from vehgym.sim.recording import Recording
-from vehgym.viewer.display import FRAME_RATE, open_window
-from vehgym.viewer.picture import SIZE, Picture
-from vehgym.viewer.run import Run
+from vehgym.viewer.display import FRAME_RATE, open_window, room, window
+from vehgym.viewer.meta import Origin, read_meta
+from vehgym.viewer.picture import SIZE, live_picture
 
 _LONGEST_LAG = 0.1  # s; after a longer hold-up, carry on from there instead of racing to catch up
 
@@ -19,24 +19,25 @@ class LiveWindow:
         self._open = True
         self._due = self._drawn = -math.inf
 
-    def show(self, recording: Recording) -> None:
-        """Draw the last sample, and wait until one step of real time has passed.
+    def show(self, recording: Recording, last: bool = False) -> None:
+        """Draw the newest sample, and wait until one step of real time has passed.
 
+        Steps come faster than a screen refreshes, so some are skipped, but never the `last`.
         Once the window is closed it does nothing.
         """
-        window = pygame.display.get_surface() if self._open else None
-        if window is None or any(event.type == pygame.QUIT for event in pygame.event.get()):
+        alive = self._open and pygame.display.get_surface() is not None
+        if not alive or any(event.type == pygame.QUIT for event in pygame.event.get()):
             self.close()
             return
-        run, now = Run(recording), time.monotonic()
+        now = time.monotonic()
         if now - self._due > _LONGEST_LAG:
             self._due = now
-        self._due += run.meta.period
-        # Steps come faster than a screen refreshes, but the end of a stop is never skipped.
-        if now - self._drawn >= 1.0 / FRAME_RATE or run.at(run.duration).stopped:
-            window.blit(Picture([run], rolling=True).draw(run.duration), (0, 0))
+        self._due += read_meta(Origin, recording.meta).period
+        if last or now - self._drawn >= 1.0 / FRAME_RATE:
+            picture = live_picture(recording, size=room())
+            window().blit(picture.draw(picture.duration), (0, 0))
             pygame.display.flip()
-            self._drawn = now
+            self._drawn = time.monotonic()  # from its end, or slow frames would hold time up
         time.sleep(max(self._due - time.monotonic(), 0.0))
 
     def close(self) -> None:

@@ -1,51 +1,129 @@
-"""A window that replays recordings under the keyboard's control."""
+"""A window that replays recordings under the keyboard and the mouse."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 import pygame
 
 from vehgym.sim.recording import Recording
-from vehgym.viewer import paint, theme
-from vehgym.viewer.display import FRAME_RATE, open_window
-from vehgym.viewer.picture import HEIGHT, WIDTH, Picture
-from vehgym.viewer.playback import Playback
+from vehgym.viewer import transport
+from vehgym.viewer.canvas import Canvas
+from vehgym.viewer.controls import HELP, Controls, press
+from vehgym.viewer.display import FOOTER, frames, open_window, set_title, split, window
+from vehgym.viewer.overlay import draw_help
+from vehgym.viewer.picture import SIZE, Picture, Size, check_size
+from vehgym.viewer.playback import Playback, check_stretch
 from vehgym.viewer.run import read_runs
-
-_FOOTER = pygame.Rect(0, HEIGHT, WIDTH, 26)
-_HINT = "Space: pause      Left, Right: step      Home: restart      Esc, Q: quit"
+from vehgym.viewer.views import describe
 
 
-def play(recording: Recording, ghosts: Iterable[Recording] = (), speed: float = 1.0) -> None:
+def play(
+    recording: Recording,
+    ghosts: Iterable[Recording] = (),
+    speed: float = 1.0,
+    *,
+    size: Size = SIZE,
+    start: float = 0.0,
+    end: float | None = None,
+    channels: Sequence[str] = (),
+) -> None:
     """Replay in a window until the user quits. Ghosts are other runs of the same episode."""
-    picture = Picture(read_runs(recording, ghosts))
-    playback = Playback(picture.duration, speed)
-    window = open_window(_FOOTER.bottomright, "write a clip instead, with --out clip.gif")
+    picture = Picture(read_runs(recording, ghosts), check_size(size), channels)
+    longest = max(picture.runs, key=lambda run: run.duration)
+    picture.stretch = check_stretch(start, end, picture.duration)
+    first, last = (longest.at(time).index for time in picture.stretch)
+    player = Player(picture, Playback(longest.time[first : last + 1], speed))
+    picture.draw(start)  # what cannot be drawn fails here, and not in an open window
+    height = size[1] + round(FOOTER * picture.canvas.scale)
+    open_window((size[0], height), "write a clip instead, with --out clip.gif")
     try:
-        pygame.key.set_repeat(300, 20)
-        window.fill(theme.PANEL, _FOOTER)
-        paint.text(window, _HINT, 12, theme.FAINT_TEXT, center=_FOOTER.center)
-        clock, drawn = pygame.time.Clock(), None
-        while all(_obey(event, playback) for event in pygame.event.get()):
-            if playback.time != drawn:
-                window.blit(picture.draw(playback.time), (0, 0))
-                drawn = playback.time
-            pygame.display.flip()
-            playback.advance(clock.tick(FRAME_RATE) / 1000.0)
+        pygame.key.set_repeat(300, 25)
+        for events, seconds in frames():
+            player.frame(events, seconds)
+            if player.controls.done:
+                return
     finally:
         pygame.display.quit()
 
 
-def _obey(event: pygame.event.Event, playback: Playback) -> bool:
-    """Returns whether to go on."""
-    match event.key if event.type == pygame.KEYDOWN else None:
-        case pygame.K_ESCAPE | pygame.K_q:
-            return False
-        case pygame.K_SPACE:
+class Player:
+    def __init__(self, picture: Picture, playback: Playback) -> None:
+        self._picture, self._playback = picture, playback
+        self.controls = Controls(picture, playback)
+        self._bar = Canvas(pygame.Surface((1, 1)), 1.0)
+        self._scrub: Callable[[float], float] | None = None  # from x to time, during a drag
+        self._held: set[int] = set()
+        self._pointer = (0.0, 0.0)
+        self._drawn: float | None = None
+
+    def frame(self, events: Sequence[pygame.Event], seconds: float) -> None:
+        """Obey the events, let time pass, and draw if anything has changed."""
+        self._fit()
+        if self._scrub is None:
+            self._playback.advance(seconds)
+        for event in events:
+            self._obey(event)
+        if events or self._playback.time != self._drawn:
+            self._draw()
+
+    def _fit(self) -> None:
+        size, footer = split()
+        if (self._picture.canvas.surface.size, self._bar.surface.size) != (size, footer):
+            self._picture.resize(size)
+            self._bar = Canvas(pygame.Surface(footer), self._picture.canvas.scale)
+            self._drawn = None
+
+    def _draw(self) -> None:
+        picture, playback = self._picture, self._playback
+        frame = picture.draw(playback.time)
+        if self.controls.helping:
+            draw_help(picture.canvas, HELP)
+        transport.draw_transport(self._bar, playback, picture)
+        window().blits([(frame, (0, 0)), (self._bar.surface, (0, frame.get_height()))])
+        pygame.display.flip()
+        self._drawn = playback.time
+        state = (
+            f"playing at {playback.speed:g}×" if playback.running else f"at {playback.time:.2f} s"
+        )
+        set_title(
+            f"vehgym: {describe(picture.view, picture.lead)[0]}, {picture.lead.name}, {state}"
+        )
+
+    def _obey(self, event: pygame.Event) -> None:
+        picture, controls = self._picture, self.controls
+        if hasattr(event, "pos"):
+            self._pointer = event.pos[0] / picture.canvas.scale, event.pos[1] / picture.canvas.scale
+        match event.type:
+            case pygame.QUIT:
+                controls.done = True
+            case pygame.KEYDOWN:
+                press(controls, event.key, event.key in self._held)
+                self._held.add(event.key)
+            case pygame.KEYUP:
+                self._held.discard(event.key)
+            case pygame.MOUSEBUTTONDOWN if event.button == pygame.BUTTON_LEFT:
+                self._click()
+            case pygame.MOUSEBUTTONUP if event.button == pygame.BUTTON_LEFT:
+                self._scrub = None
+            case pygame.MOUSEWHEEL if picture.chart_box.collidepoint(self._pointer):
+                controls.zoom_time(event.y)
+            case pygame.MOUSEWHEEL:
+                picture.look.zoom_by(event.y)
+        if self._scrub is not None:
+            self._playback.seek(self._scrub(self._pointer[0]))
+
+    def _click(self) -> None:
+        picture, playback, chart = self._picture, self._playback, self._picture.chart
+        x, y = self._pointer
+        if self.controls.helping:
+            self.controls.helping = False
+        elif y >= picture.canvas.height and x >= transport.BUTTON_WIDTH - 8:
+            length = playback.end - playback.start
+            if transport.timeline_share(self._bar, x - 8) <= 1.0:
+                self._scrub = lambda x: (
+                    playback.start + length * transport.timeline_share(self._bar, x)
+                )
+        elif y >= picture.canvas.height or picture.scene_box.collidepoint(x, y):
             playback.toggle()
-        case pygame.K_LEFT:
-            playback.step(-1)
-        case pygame.K_RIGHT:
-            playback.step(1)
-        case pygame.K_HOME:
-            playback.restart()
-    return event.type != pygame.QUIT
+        elif chart is not None and picture.chart_box.collidepoint(x, y):
+            playback.paused = True  # a click on a trace is to read it
+            self._scrub = lambda x: chart.time_at(x - picture.chart_box.left)

@@ -2,11 +2,12 @@
 
 Color = tuple[int, int, int]
 
-BACKGROUND: Color = (16, 20, 28)
-PANEL: Color = (24, 32, 40)
-GRID: Color = (48, 56, 68)
-TEXT: Color = (240, 244, 248)
-FAINT_TEXT: Color = (152, 164, 180)
+BACKGROUND: Color = (12, 16, 24)
+PANEL: Color = (24, 28, 40)
+GRID: Color = (44, 52, 68)
+OUTLINE: Color = (92, 104, 124)
+FAINT_TEXT: Color = (148, 160, 180)
+TEXT: Color = (236, 240, 248)
 
 SERIES: tuple[Color, ...] = (
     (86, 180, 233),
@@ -15,32 +16,39 @@ SERIES: tuple[Color, ...] = (
     (0, 158, 115),
     (240, 228, 66),
 )
-LOCK: Color = (213, 94, 0)
+ALARM: Color = (213, 94, 0)
+FORCE: Color = (252, 244, 160)
 TIRE: Color = (8, 8, 12)
-GLASS: Color = (20, 36, 52)
-LAMP: Color = (255, 248, 220)
-ROAD_PAINT: Color = (136, 148, 160)  # a middle gray shows on asphalt and on snow alike
-SKID_SHADE: Color = (140, 140, 148)  # multiplies the ground's color
+GLASS: Color = (20, 32, 48)
+HEAD_LAMP: Color = (252, 248, 224)
+BRAKE_LAMP: Color = (252, 56, 48)
+CONE: Color = (252, 120, 40)
+ROAD_PAINT: Color = (208, 216, 224)
 
 SURFACES: dict[str, Color] = {
-    "dry": (68, 72, 80),
-    "wet": (48, 68, 92),
-    "concrete": (104, 104, 100),
-    "wet-cobble": (96, 84, 76),
-    "snow": (228, 236, 244),
-    "ice": (184, 216, 232),
+    "dry": (56, 60, 68),
+    "wet": (40, 60, 84),
+    "concrete": (96, 96, 96),
+    "wet-cobble": (84, 72, 68),
+    "snow": (168, 176, 188),
+    "ice": (112, 144, 168),
 }
 
-# A clip's palette keeps these, however few pixels have them.
-FLAT_COLORS = (BACKGROUND, PANEL, GRID, TEXT, FAINT_TEXT, LOCK, *SERIES, *SURFACES.values())
+# A GIF's palette keeps these, however few pixels have them.
+FLAT_COLORS = (
+    *(BACKGROUND, PANEL, GRID, OUTLINE, FAINT_TEXT, TEXT, ALARM, FORCE, BRAKE_LAMP, CONE),
+    *SERIES,
+    *SURFACES.values(),
+)
 
 
 def mix(first: Color, second: Color, share: float) -> Color:
     """`first`, moved by `share` of the way to `second`."""
+    share = min(max(share, 0.0), 1.0)
     red, green, blue = (round(a + share * (b - a)) for a, b in zip(first, second, strict=True))
     return red, green, blue
 
 
 def surface_color(name: str, friction: float) -> Color:
     """A user's own surface is the paler the less it grips."""
-    return SURFACES.get(name) or mix(SURFACES["snow"], SURFACES["dry"], min(friction, 1.0))
+    return SURFACES.get(name) or mix(SURFACES["snow"], SURFACES["dry"], friction)
