@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint speed
+.PHONY: demo test lint speed clips
 
 demo: $(VENV)/installed
 	$(BIN)/vehgym demo
@@ -18,6 +18,9 @@ lint: $(VENV)/installed-dev
 
 speed: $(VENV)/installed-dev
 	$(BIN)/python benchmarks/speed.py
+
+clips: $(VENV)/installed
+	$(BIN)/python docs/media/build.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

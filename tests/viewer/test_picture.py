@@ -51,6 +51,11 @@ def test_the_header_carries_each_runs_headline_metric(stop, locked_stop, edited,
     assert rows.max() < 60 and columns.min() > 990
 
 
+def test_a_driven_car_may_have_a_declutched_ghost(shot, where):
+    driven, coasting = (vehgym.simulate(duration=0.5, gear=gear) for gear in (2, None))
+    assert where(shot(driven, 0.5, [coasting]).panels[1], theme.SERIES[1])[0].size
+
+
 def test_a_rig_replays_as_traces_alone(shot, where):
     taken = shot(vehgym.rig("converter", duration=1.0), 0.5)
     assert not taken.panels and len(taken.chart) > 640

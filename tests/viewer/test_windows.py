@@ -1,10 +1,12 @@
+from pathlib import Path
+
 import gymnasium as gym
 import numpy as np
 import pygame
 import pytest
 
 from vehgym.control.drive import Drive
-from vehgym.viewer import LiveWindow, live, play, render_frame
+from vehgym.viewer import LiveWindow, cockpit, controls, live, play, render_frame
 from vehgym.viewer.cockpit import Cockpit, open_cockpit
 from vehgym.viewer.display import FOOTER, open_window
 from vehgym.viewer.hands import Hands
@@ -82,6 +84,12 @@ def test_a_window_that_the_user_closed_stays_closed(dummy_display, stop):
     window.close()
 
 
+def test_the_docs_list_the_keys_that_the_help_lists():
+    page = (Path(__file__).parents[2] / "docs" / "viewer.md").read_text(encoding="utf-8")
+    rows = [f"| {keys} | {meaning} |" for keys, meaning in (*controls.HELP, *cockpit.HELP)]
+    assert [row for row in rows if row not in page] == []
+
+
 def test_keys_move_through_time(player):
     playback, times = player.controls.playback, []
     for key in ("right", "left", "left", "end", "home", "page down", "page up"):
@@ -152,13 +160,13 @@ def test_a_tap_steers_less_at_speed_and_the_wheel_comes_back():
 def test_the_cockpit_drives_in_real_time_and_works_its_switches(dummy_display):
     open_cockpit((640, 360))
     car = Drive(speed=15.0)
-    cockpit = Cockpit(car, ["dry", "snow"])
-    cockpit.frame(down(pygame.K_LEFT, pygame.K_DOWN) + tap(pygame.K_a, pygame.K_s), 0.255)
-    cockpit.frame([], 0.745)
+    seat = Cockpit(car, ["dry", "snow"])
+    seat.frame(down(pygame.K_LEFT, pygame.K_DOWN) + tap(pygame.K_a, pygame.K_s), 0.255)
+    seat.frame([], 0.745)
     run = car.recording()
     assert (len(run["time"]), car.abs_on, car.esp_on, car.surface) == (101, False, True, "snow")
     assert run["steer"][-1] > 0.1 and run["slip"][-1, 0] < -0.9
-    cockpit.frame(tap(pygame.K_SPACE, pygame.K_e), 1.0)
+    seat.frame(tap(pygame.K_SPACE, pygame.K_e), 1.0)
     assert (len(car.recording()["time"]), car.esp_on) == (101, False)
-    cockpit.frame(tap(pygame.K_r, pygame.K_q), 0.0)
-    assert len(car.recording()["time"]) == 1 and cockpit.done
+    seat.frame(tap(pygame.K_r, pygame.K_q), 0.0)
+    assert len(car.recording()["time"]) == 1 and seat.done

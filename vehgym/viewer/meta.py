@@ -32,6 +32,7 @@ class Tire(_Part):
     cx_load_sensitivity: float
     grip_load_sensitivity: float
     speed_sensitivity: float
+    model: str = "dugoff"
 
 
 class Steering(_Part):

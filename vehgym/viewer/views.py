@@ -115,6 +115,9 @@ def choose_view(runs: Sequence[Run], channels: Sequence[str] = ()) -> View:
                 f"a ghost must be the same kind of run: {ghost.name} is of kind"
                 f" {_view_of(ghost).title!r}, and {lead.name} of kind {view.title!r}"
             )
+    if view is _OPEN_LOOP and all("gear" in run for run in runs):
+        driven = ((draw_tires, 0.34), (draw_gearbox, 0.34), (draw_fuel_map, 0.32))
+        view = replace(view, instruments=driven)
     names = [channels] if isinstance(channels, str) else list(channels)
     return replace(view, plots=lambda runs, wheel: traces.channels(runs, names)) if names else view
 
@@ -126,9 +129,6 @@ def _view_of(run: Run) -> View:
     if task is not None:  # a user's own task has the car's channels, and rewards
         own = ((draw_tires, 0.38), (draw_friction, 0.31), (draw_rewards, 0.31))
         return _VIEWS.get(task) or replace(_OPEN_LOOP, title=task, instruments=own)
-    if "gear" in run:
-        driven = ((draw_tires, 0.34), (draw_gearbox, 0.34), (draw_fuel_map, 0.32))
-        return replace(_OPEN_LOOP, instruments=driven)
     return _OPEN_LOOP
 
 

@@ -22,7 +22,9 @@ def draw_friction(canvas: Canvas, reading: Reading) -> None:
         for wheel in reversed(wheels)
     ]
     which = f" {WHEELS[wheels[0]].upper()}" if len(wheels) == 1 else ""
-    draw_title(canvas, f"Friction curve{which}", "Fx/Fz by slip (%)")
+    exact = all(moment.run.world.vehicle.tire.model == "dugoff" for moment in reading.moments)
+    title = "Friction curve" if exact else "Nearest Dugoff curve"
+    draw_title(canvas, title + which, "Fx/Fz by slip (%)")
     most = max(moment["friction"][wheel] for moment, wheel, _ in tires)
     graph = Graph(canvas, _SLIP, fit_axis([[0.0, max(1.05 * most, 0.05)]], 5))
     graph.draw_grid()
@@ -30,9 +32,10 @@ def draw_friction(canvas: Canvas, reading: Reading) -> None:
         curve = graph.place(100.0 * _SLIPS, grip.friction_curve(moment, wheel, _SLIPS))
         canvas.line(theme.mix(color, theme.PANEL, 0.25), curve, 1.5)
     for moment, wheel, color in tires:
+        if moment.stopped:
+            continue
         run, past = moment.run, moment.past(_TAIL)
         slips = 100.0 * np.abs(run["slip"][past, wheel])
         used = np.abs(run["fx"][past, wheel]) / np.maximum(run["fz"][past, wheel], 1.0)
         canvas.line(theme.mix(color, theme.PANEL, 0.5), graph.place(slips, used))
-        if not moment.stopped:
-            graph.draw_point(color, slips[-1], used[-1], moment is not reading.lead)
+        graph.draw_point(color, slips[-1], used[-1], moment is not reading.lead)

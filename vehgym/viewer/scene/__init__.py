@@ -4,10 +4,11 @@ import cmath
 from collections.abc import Sequence
 
 import numpy as np
+from pygame import FRect
 
 from vehgym.viewer import theme
 from vehgym.viewer.canvas import Canvas, xy
-from vehgym.viewer.lettering import figure, shorten
+from vehgym.viewer.lettering import figure, shorten, width
 from vehgym.viewer.look import Look
 from vehgym.viewer.run import Moment
 from vehgym.viewer.scene import ground, marks
@@ -64,28 +65,37 @@ def draw_scene(canvas: Canvas, setting: Setting, moments: Sequence[Moment], look
     grade = float(lead["grade"])
     slope = f", grade {figure(100.0 * grade, 1, '+')}%" if abs(grade) > _LEAST_GRADE else ""
     ground.draw_surface_names(canvas, camera, world.road, slope)
+    taken: list[FRect] = []
     for row, (moment, point) in enumerate(zip(moments, points, strict=True)):
         if not seen[row]:
             _point_at(canvas, point, moment, abs(moment.position - lead.position), row)
         elif len(moments) > 1:
-            _name_car(canvas, camera, setting, moment, point, row)
+            taken.append(_name_car(canvas, camera, setting, moment, point, taken))
 
 
 def _name_car(
-    canvas: Canvas, camera: Camera, setting: Setting, moment: Moment, point: complex, row: int
-) -> None:
-    """Above and below in turn, so that the names of cars that run together stay apart."""
+    canvas: Canvas,
+    camera: Camera,
+    setting: Setting,
+    moment: Moment,
+    point: complex,
+    taken: list[FRect],
+) -> FRect:
+    """Above and below in turn, and clear of the names in the places `taken`."""
     body, name = moment.run.world.vehicle.body, shorten(moment.run.name, 11, 140)
     if setting.traffic:
         ahead = point.real + 0.5 * body.length * camera.scale + 12
-        canvas.tag(name, 11, moment.run.color, midleft=(ahead, point.imag))
-        return
+        return canvas.tag(name, 11, moment.run.color, midleft=(ahead, point.imag))
     if setting.stops and moment.stopped:
         name += f"  {figure(float(moment['distance']), 1)} m"
     nose = cmath.rect(0.5 * body.length, float(moment["yaw"])) * camera.turn
-    clear = max(abs(nose.imag), 0.9 * body.width * camera.scale) + 14 + row // 2 * _ROW
-    y = min(max(point.imag - clear * (-1) ** row, 12), canvas.height - 12)
-    canvas.tag(name, 11, moment.run.color, center=(point.real, y))
+    clear = max(abs(nose.imag), 0.9 * body.width * camera.scale) + 14
+    side, place = 1 if len(taken) % 2 else -1, FRect(0, 0, width(name, 11, True) + 14, _ROW - 2)
+    place.center = (point.real, point.imag + side * clear)
+    place.clamp_ip(canvas.box)
+    while place.collidelist(taken) >= 0:
+        place.y += side
+    return canvas.tag(name, 11, moment.run.color, center=place.center)
 
 
 def _point_at(canvas: Canvas, target: complex, ghost: Moment, gap: float, row: int) -> None:

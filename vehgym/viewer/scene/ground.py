@@ -44,9 +44,10 @@ def draw_road(canvas: Canvas, camera: Camera, lanes: int | None) -> None:
         lines.append(rim)
     for verge in verges:
         canvas.wash(theme.BACKGROUND, 0.45, [verge])
-    starts = multiples(_DASH_SPACING, stations[0], stations[-1])
+    sparse = 1.0 if lanes is None else 2.0  # a trip is mostly watched at a higher speed
+    starts = multiples(sparse * _DASH_SPACING, stations[0], stations[-1])
     for offset in dashed:
-        ends = starts[:, None] + np.array([0.0, _DASH_LENGTH]) + 1j * offset * LANE_WIDTH
+        ends = starts[:, None] + np.array([0.0, sparse * _DASH_LENGTH]) + 1j * offset * LANE_WIDTH
         lines += list(camera.project_road(ends))
     for line in lines:
         canvas.polygon(theme.ROAD_PAINT, ribbon(line, width))
