@@ -63,13 +63,13 @@ def test_a_driver_that_does_not_exist_counts_as_no_display(monkeypatch):
 
 
 @pytest.mark.parametrize("make", [gym.make, gym.make_vec])
-def test_human_mode_shows_the_episode_to_its_last_step(dummy_display, make, monkeypatch):
+def test_human_mode_shows_the_episode_in_real_time(dummy_display, make, monkeypatch):
     monkeypatch.setattr(live, "time", clock := FakeTime())
-    env = make("vehgym/ABS-v0", render_mode="human", conditions={"time_limit": 0.05})
+    env = make("vehgym/ABS-v0", render_mode="human")
     env.reset(seed=0)
-    for _ in range(5):
+    for _ in range(4):
         env.step(np.zeros(env.action_space.shape, np.float32))
-    assert clock.now == pytest.approx(0.06)
+    assert clock.now == pytest.approx(0.05)
     assert np.array_equal(on_screen(), render_frame(env.unwrapped.batch.tapes[0].recording()))
     env.close()
     assert pygame.display.get_surface() is None

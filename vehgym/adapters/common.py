@@ -74,8 +74,7 @@ class Screen:
         from vehgym.viewer import LiveWindow
 
         self._window = self._window or LiveWindow()
-        batch = self._batch
-        self._window.show(batch.tapes[0].recording(), batch.terminated[0] or batch.truncated[0])
+        self._window.show(self._batch.tapes[0].recording())
 
     def close(self) -> None:
         if self._window is not None:

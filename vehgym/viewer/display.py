@@ -22,6 +22,9 @@ def open_window(size: Size, remedy: str) -> None:
         # With no display SDL silently picks a driver that shows nothing.
         if pygame.display.get_driver() in _UNSEEN_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):
             raise pygame.error("SDL found none")
+        if pygame.display.get_driver() == "x11":
+            # By way of OpenGL, a frame takes far longer wherever that is emulated, as over VNC.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
         pygame.display.set_caption("vehgym")
         pygame.display.set_mode(size, pygame.RESIZABLE)
     except pygame.error as error:

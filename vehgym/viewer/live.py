@@ -19,10 +19,10 @@ class LiveWindow:
         self._open = True
         self._due = self._drawn = -math.inf
 
-    def show(self, recording: Recording, last: bool = False) -> None:
+    def show(self, recording: Recording) -> None:
         """Draw the newest sample, and wait until one step of real time has passed.
 
-        Steps come faster than a screen refreshes, so some are skipped, but never the `last`.
+        Steps come faster than a screen refreshes, so some are not drawn.
         Once the window is closed it does nothing.
         """
         alive = self._open and pygame.display.get_surface() is not None
@@ -33,7 +33,7 @@ class LiveWindow:
         if now - self._due > _LONGEST_LAG:
             self._due = now
         self._due += read_meta(Origin, recording.meta).period
-        if last or now - self._drawn >= 1.0 / FRAME_RATE:
+        if now - self._drawn >= 1.0 / FRAME_RATE:
             picture = live_picture(recording, size=room())
             window().blit(picture.draw(picture.duration), (0, 0))
             pygame.display.flip()
