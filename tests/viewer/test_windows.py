@@ -47,13 +47,20 @@ def player(dummy_display, stop, locked_stop):
     return opened
 
 
-def test_without_a_display_each_window_names_its_remedy(stop):
+def test_without_a_display_each_window_names_its_remedy(stop, capfd):
     with pytest.raises(ValueError, match=r'no display.*render_mode="rgb_array"'):
         gym.make("vehgym/ABS-v0", render_mode="human").reset(seed=0)
     with pytest.raises(ValueError, match=r"no display.*--out clip\.gif"):
         play(stop)
     with pytest.raises(ValueError, match="no display"):
         open_cockpit()
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_session_without_a_screen_opens_no_unseen_window(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
+    with pytest.raises(ValueError, match="SDL found none"):
+        LiveWindow()
 
 
 def test_a_driver_that_does_not_exist_counts_as_no_display(monkeypatch):

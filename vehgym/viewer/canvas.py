@@ -32,8 +32,8 @@ class Canvas:
     def pixels(self, box: FRect) -> pygame.Rect:
         """The pixels that a box covers; at least one across, unless it is out of view."""
         left, top = round(box.left * self.scale), round(box.top * self.scale)
-        right, bottom = round(box.right * self.scale), round(box.bottom * self.scale)
-        covered = pygame.Rect(left, top, max(right - left, 1), max(bottom - top, 1))
+        width, height = (max(round(side * self.scale), 1) for side in box.size)
+        covered = pygame.Rect(left, top, width, height)
         return covered.clip(self.surface.get_rect())
 
     def fill(self, color: Color, box: FRect | None = None, radius: float = 0.0) -> None:

@@ -1,6 +1,7 @@
 """Opening a window that someone can see."""
 
 import os
+import sys
 from collections.abc import Iterator
 
 import pygame
@@ -11,6 +12,7 @@ FRAME_RATE = 60  # 1/s
 FOOTER = 34  # under the picture, in its units
 _LONGEST_FRAME = 0.25  # s; a hold-up, such as dragging the window, skips no more of a run
 _UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
+_DISPLAY_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR", "SDL_VIDEODRIVER")
 
 
 def open_window(size: Size, remedy: str) -> None:
@@ -18,6 +20,9 @@ def open_window(size: Size, remedy: str) -> None:
     # SDL would turn SIGTERM into a request to close the window, and the process would live on.
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
     try:
+        # With none of these, SDL's search for a display would print errors of its own.
+        if sys.platform == "linux" and not any(map(os.environ.get, _DISPLAY_VARIABLES)):
+            raise pygame.error("DISPLAY is not set")
         pygame.display.init()
         # With no display SDL silently picks a driver that shows nothing.
         if pygame.display.get_driver() in _UNSEEN_DRIVERS and not os.environ.get("SDL_VIDEODRIVER"):

@@ -198,4 +198,4 @@ def _fuel(runs: Sequence[Run]) -> Plot:
     if len(runs) == 1:
         return Plot("Fuel rate", "mL/s", each_run(runs, lambda r: 1e3 * r["fuel_rate"]), (0, 1))
     extra = each_run(runs, lambda r: 1e3 * (r["fuel"] - np.interp(r.time, lead.time, lead["fuel"])))
-    return Plot(f"Fuel beyond {lead.name}", "mL", extra[1:], (0.0, 1.0))
+    return Plot(f"Fuel beyond {lead.name}", "mL", extra[1:], digits=1)
