@@ -68,6 +68,7 @@ def test_locked_wheels_give_no_stiffness():
     data = {"slip": -1.0, "fz": 4e3, "fx": np.random.default_rng(0).normal(-3e3, 60.0, 50)}
     result = fit(data)
     assert (result.cx, result.cy, result.mu) == (None, None, approx(0.75, rel=0.01))
+    assert "There is no slip_angle column, so it counts as zero." in result.notes
 
 
 @pytest.mark.parametrize(

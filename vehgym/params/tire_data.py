@@ -93,6 +93,9 @@ def _convert(
             f" found {', '.join(columns) or 'none'}"
         )
     _check_ranges(columns, fault)
+    for name in (name for name in _SI if name not in columns):
+        outcome = "it counts as zero" if name.startswith("slip") else "it is not fitted"
+        notes.append(f"There is no {name} column, so {outcome}.")
     load = columns["fz"]
     if load.size and np.median(load) < 0.0:
         load = -load

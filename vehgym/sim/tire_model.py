@@ -98,7 +98,7 @@ def evaluate_dugoff(
 ) -> Forces:
     """The car's Dugoff tire, rolling forward at the speed for which surfaces are given."""
     setup = {"tire": tire, "surface": surface}
-    return _evaluate(_dugoff_in_place, setup, slip, tan_alpha, load, friction, stiffness)
+    return _evaluate(dugoff_in_place, setup, slip, tan_alpha, load, friction, stiffness)
 
 
 def evaluate_magic(
@@ -109,7 +109,7 @@ def evaluate_magic(
     friction: ArrayLike = 1.0,
     stiffness: ArrayLike = 1.0,
 ) -> Forces:
-    return _evaluate(_magic_in_place, formula, slip, tan_alpha, load, friction, stiffness)
+    return _evaluate(magic_in_place, formula, slip, tan_alpha, load, friction, stiffness)
 
 
 def evaluate_table(
@@ -122,7 +122,7 @@ def evaluate_table(
 ) -> Forces:
     grid, values = describe_table(tire)
     setup = {"grid": grid, "entries": values}
-    return _evaluate(_table_in_place, setup, slip, tan_alpha, load, friction, stiffness)
+    return _evaluate(table_in_place, setup, slip, tan_alpha, load, friction, stiffness)
 
 
 _BLOCK = 32
@@ -155,7 +155,7 @@ def _inputs(block: Record, i: int) -> tuple[float, float, float, float, float]:
 
 
 @kernel
-def _dugoff_in_place(setups: np.ndarray, blocks: np.ndarray) -> None:
+def dugoff_in_place(setups: np.ndarray, blocks: np.ndarray) -> None:
     tire, surface = hoisted(setups[0].tire), hoisted(setups[0].surface)
     for block in blocks:
         for i in range(_BLOCK):
@@ -170,7 +170,7 @@ def _dugoff_in_place(setups: np.ndarray, blocks: np.ndarray) -> None:
 
 
 @kernel
-def _magic_in_place(setups: np.ndarray, blocks: np.ndarray) -> None:
+def magic_in_place(setups: np.ndarray, blocks: np.ndarray) -> None:
     coefficients = hoisted(setups[0])
     for block in blocks:
         for i in range(_BLOCK):
@@ -178,7 +178,7 @@ def _magic_in_place(setups: np.ndarray, blocks: np.ndarray) -> None:
 
 
 @kernel
-def _table_in_place(setups: np.ndarray, blocks: np.ndarray) -> None:
+def table_in_place(setups: np.ndarray, blocks: np.ndarray) -> None:
     grid, values = hoisted(setups[0].grid), setups[0].entries
     for block in blocks:
         for i in range(_BLOCK):
