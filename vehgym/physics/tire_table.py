@@ -4,7 +4,8 @@ Nodes lie evenly within each doubling of |slip| + FINE: close where the curves b
 where the tire slides. A float's own bits give that position, with no search and no division.
 
 Reading memory is most of the cost, so entries have 16 bits: one 64-bit read brings fx and fy of
-two neighbors, and four reads bring a whole cell. The tire is taken as symmetric in slip angle.
+two neighbors, and four reads bring a whole cell. They are blended as integers, two to a word.
+The tire is taken as symmetric in slip angle.
 """
 
 from typing import Any
@@ -14,14 +15,16 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from vehgym.physics.common import at_least, at_most
+from vehgym.physics.common import at_least, at_most, clamp
 from vehgym.physics.compiler import law
 from vehgym.physics.similarity import slip_gain
 
 Record = Any
 
 FINE = 2.0**-6
-DOUBLINGS, PER_DOUBLING = 8, 8
+DOUBLINGS = 8
+_STEP_BITS = 3
+PER_DOUBLING = 1 << _STEP_BITS
 CELLS = DOUBLINGS * PER_DOUBLING  # from zero slip outward
 REACH = FINE * (2**DOUBLINGS - 1)  # the last node's slip, and its tangent of the slip angle
 LOADS, ANGLES, SLIPS = 13, CELLS + 1, 2 * CELLS + 1
@@ -29,8 +32,11 @@ SHAPE = (LOADS, ANGLES, SLIPS, 2)  # the last axis is fx and fy
 ONE = 1 << 13  # the entry for a force that equals the load
 
 _INSIDE = 1.0 - 1e-5  # keeps a position short of the last node, so that it has a next one
-_FIRST_BITS = int(np.float32(FINE).view(np.int32))
-_single = np.float32
+_FINE_BITS = int(np.float64(FINE).view(np.int64))
+_CELL_BITS = 52 - _STEP_BITS  # of a float's mantissa, that lie within one cell
+_WEIGHT_BITS = 16
+_WHOLE = 1 << _WEIGHT_BITS
+_SIGNS, _EVEN_ENTRIES = np.uint64(0x8000_8000_8000_8000), np.uint64(0x0000_FFFF_0000_FFFF)
 
 
 @law
@@ -49,18 +55,22 @@ def table_forces(
     """
     gain = slip_gain(slip, tan_alpha, friction, stiffness)
     gain = at_most(gain, REACH / at_least(abs(slip), abs(tan_alpha)))
-    cell, along = _cell(abs(slip) * gain)
-    row, across = _cell(abs(tan_alpha) * gain)
-    level = _single(at_most(at_least(load * grid.levels_per_load, 0.0), (LOADS - 1) * _INSIDE))
-    plane = np.int32(level)
-    column = CELLS + cell if slip >= 0.0 else CELLS - 1 - cell
-    along = along if slip >= 0.0 else _single(1.0) - along
+    x, y = _position(slip * gain), _position(tan_alpha * gain)
+    x = (CELLS << _CELL_BITS) + (x if slip >= 0.0 else -1 - x)
+    level = np.int64(clamp(load * grid.levels_per_load, 0.0, (LOADS - 1) * _INSIDE) * _WHOLE)
+    node = ((level >> _WEIGHT_BITS) * ANGLES + (y >> _CELL_BITS)) * SLIPS + (x >> _CELL_BITS)
 
-    first = (plane * ANGLES + row) * SLIPS + column
-    light = _on_plane(values, first, along, across)
-    heavy = _on_plane(values, first + ANGLES * SLIPS, along, across)
-    fx, fy = _between(light, heavy, level - _single(plane))
-    scale = friction * load * (1.0 / ONE)
+    heavier, wider = level & (_WHOLE - 1), (y >> (_CELL_BITS - _WEIGHT_BITS)) & (_WHOLE - 1)
+    both = (heavier * wider) >> _WEIGHT_BITS
+    a = _weigh(values, node, _WHOLE - heavier - wider + both)
+    b = _weigh(values, node + SLIPS, wider - both)
+    c = _weigh(values, node + ANGLES * SLIPS, heavier - both)
+    d = _weigh(values, node + (ANGLES + 1) * SLIPS, both)
+
+    along = (x & ((1 << _CELL_BITS) - 1)) * 2.0**-_CELL_BITS
+    fx = _between_halves((a[0] + b[0]) + (c[0] + d[0]), along)
+    fy = _between_halves((a[1] + b[1]) + (c[1] + d[1]), along)
+    scale = friction * load * (1.0 / (ONE * _WHOLE))
     return fx * scale, fy * (scale if tan_alpha >= 0.0 else -scale)
 
 
@@ -71,33 +81,26 @@ def nodes(steps: int = PER_DOUBLING) -> np.ndarray:
 
 
 @law
-def _cell(size: Any) -> tuple[Any, Any]:
-    """The cell in which a slip of this size lies, and how far along it. NaN gets the last."""
-    bits = _single(at_most(abs(size), REACH * _INSIDE) + FINE).view(np.int32)
-    position = _single(np.int32(bits - _FIRST_BITS)) * _single(PER_DOUBLING / 2**23)
-    cell = np.int32(position)
-    return cell, position - _single(cell)
+def _position(slip: float) -> Any:
+    """Cells from zero slip, with _CELL_BITS after the point. NaN lands in the last cell."""
+    return np.float64(at_most(abs(slip), REACH * _INSIDE) + FINE).view(np.int64) - _FINE_BITS
 
 
 @law
-def _on_plane(values: np.ndarray, node: Any, along: Any, across: Any) -> tuple[Any, Any]:
-    return _between(_on_row(values, node, along), _on_row(values, node + SLIPS, along), across)
+def _weigh(values: np.ndarray, node: Any, weight: Any) -> tuple[Any, Any]:
+    """fx and fy times a weight: this node's in a word's low half, and the next's in its high.
+
+    Flipping the sign bits adds 2¹⁵ to each entry, so that the halves never borrow from each other.
+    """
+    word, weight = _read_two_nodes(values, node) ^ _SIGNS, np.uint64(np.uint32(weight))
+    return (word & _EVEN_ENTRIES) * weight, ((word >> np.uint64(16)) & _EVEN_ENTRIES) * weight
 
 
 @law
-def _on_row(values: np.ndarray, node: Any, along: Any) -> tuple[Any, Any]:
-    word = _read_two_nodes(values, node)
-    return _between(_unpack(word), _unpack(word >> 32), along)
-
-
-@law
-def _unpack(word: Any) -> tuple[Any, Any]:
-    return _single(np.int16(word)), _single(np.int16(word >> 16))
-
-
-@law
-def _between(start: tuple[Any, Any], end: tuple[Any, Any], share: Any) -> tuple[Any, Any]:
-    return start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+def _between_halves(word: Any, share: float) -> Any:
+    start = np.float64(np.int64(np.uint32(word)) - (_WHOLE << 15))
+    end = np.float64(np.int64(word >> np.uint64(32)) - (_WHOLE << 15))
+    return start + share * (end - start)
 
 
 @intrinsic
@@ -124,8 +127,5 @@ def _read_two_nodes(typing_context: Any, values: Any, node: Any) -> Any:
         address = builder.gep(start, [arguments[1]], inbounds=True)
         return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=2)
 
-    return (
-        (types.int64(values, types.int32), read)
-        if values == types.uintp or values.dtype == types.int16
-        else None
-    )
+    readable = values == types.uintp or values.dtype == types.int16
+    return (types.uint64(values, types.int64), read) if readable else None
