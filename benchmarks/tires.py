@@ -1,4 +1,4 @@
-"""Cost and error of the three tire models, and the cost and accuracy of a fit.
+"""Cost and error of the three tire models, ABS on each, and the cost and accuracy of a fit.
 
 Run it on an idle machine: python benchmarks/tires.py [FILE.tir]
 """
@@ -22,7 +22,7 @@ from vehgym.params.tire import TEST_SURFACE, Tire
 from vehgym.sim import tire_model
 from vehgym.sim.layout import pack
 
-POINTS = 2048
+POINTS, EPISODES = 2048, 1000
 FIT_ROWS, FIT_TRIALS, TRIAL_ROWS = 100_000, 400, 1000
 TRUTH = {"cx": 1e5, "cy": 8e4, "mu": 1.0}
 
@@ -68,6 +68,18 @@ def compare_models(path: Path) -> Table:
     return table
 
 
+def compare_controllers(path: Path) -> Table:
+    """The sedan on the tire that its controllers were made for, and on one they never saw."""
+    sedan, magic = vehgym.load_vehicle("sedan"), vehgym.tire.load_tire(path)
+    tires = (sedan.tire, magic, magic.model_copy(update={"model": "table"}))
+    cars = [sedan.model_copy(update={"tire": tire}) for tire in tires]
+    table = Table("Controller", "Dugoff (touring)", "Magic Formula", "Table", box=box.MARKDOWN)
+    for name in ("none", "threshold", "slip", "agent"):
+        runs = [vehgym.evaluate("abs", name, vehicle=car, episodes=EPISODES) for car in cars]
+        table.add_row(name, *(f"{np.mean(run['efficiency']):.3f}" for run in runs))
+    return table
+
+
 def measurements(rows: int, seed: int) -> dict[str, np.ndarray]:
     """A third each of pure slip, pure cornering and both, at three loads, with 2% noise."""
     rng, kind = np.random.default_rng(seed), np.arange(rows) % 3
@@ -101,7 +113,9 @@ def time_fit() -> float:
 
 def main() -> None:
     console = Console()
-    console.print(compare_models(Path(sys.argv[1]) if sys.argv[1:] else ASSETS / "tires/magic.tir"))
+    path = Path(sys.argv[1]) if sys.argv[1:] else ASSETS / "tires" / "magic.tir"
+    console.print(compare_models(path))
+    console.print(f"Mean braking efficiency in {EPISODES} stops:", compare_controllers(path))
     console.print(f"{FIT_TRIALS} fits of {TRIAL_ROWS} rows:", repeat_fits())
     console.print(f"Reading and fitting {FIT_ROWS} rows: {time_fit():.2f} s")
 
