@@ -24,6 +24,7 @@ def catalog(json: Json = False) -> None:
         for task in map(get_task, TASK_NAMES)
     }
     assets = {kind: shipped(ASSETS / kind) for kind in ("vehicles", "surfaces", "gearboxes")}
+    assets["tires"] = shipped(ASSETS / "tires")
     assets["rigs"] = shipped(ASSETS / "rigs")
     assets["cycles"] = shipped(ASSETS / "cycles", ".csv")
     folders = {"assets": str(ASSETS), "envs": str(ENVS)}
