@@ -11,14 +11,17 @@ import gymnasium
 if TYPE_CHECKING:
     from vehgym import tire
     from vehgym.adapters.sb3 import make_sb3
+    from vehgym.bench.compare import compare
     from vehgym.bench.episodes import evaluate, record
     from vehgym.bench.regulations import run_test
     from vehgym.bench.rerun import rerun
+    from vehgym.bench.stress import stress
     from vehgym.control.convert import convert
     from vehgym.control.interface import Context, Controller
     from vehgym.control.policy import load_policy
     from vehgym.ecu.log import estimate
     from vehgym.lab.rigs import rig
+    from vehgym.learn.sweep import sweep
     from vehgym.learn.training import train
     from vehgym.params.cycle import load_cycle
     from vehgym.params.vehicle import load_vehicle
@@ -30,6 +33,7 @@ __all__ = [
     "Context",
     "Controller",
     "Recording",
+    "compare",
     "convert",
     "estimate",
     "evaluate",
@@ -43,6 +47,8 @@ __all__ = [
     "rig",
     "run_test",
     "simulate",
+    "stress",
+    "sweep",
     "tire",
     "train",
 ]
@@ -51,6 +57,7 @@ _HOMES = {
     "Context": "control.interface",
     "Controller": "control.interface",
     "Recording": "sim.recording",
+    "compare": "bench.compare",
     "convert": "control.convert",
     "estimate": "ecu.log",
     "evaluate": "bench.episodes",
@@ -64,6 +71,8 @@ _HOMES = {
     "rerun": "bench.rerun",
     "run_test": "bench.regulations",
     "simulate": "sim.simulate",
+    "stress": "bench.stress",
+    "sweep": "learn.sweep",
     "train": "learn.training",
 }
 

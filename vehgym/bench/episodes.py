@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from vehgym.bench.guard import Guard
 from vehgym.control.choose import Choice, ControllerLike, choose
 from vehgym.control.interface import Context
 from vehgym.sim.recording import Recording
@@ -48,18 +49,37 @@ def evaluate_choice(
     episodes: int,
     seed: int,
     progress: Progress | None = None,
-    given: Given | None = None,
+    guarded: bool = False,
 ) -> Results:
-    seeds = count_seeds(seed, episodes)
+    return evaluate_seeds(options, choice, count_seeds(seed, episodes), None, progress, guarded)
+
+
+def evaluate_seeds(
+    options: Options,
+    choice: Choice,
+    seeds: np.ndarray,
+    given: Given | None = None,
+    progress: Progress | None = None,
+    guarded: bool = False,
+) -> Results:
+    """If `guarded`, a user's controller may fail: see `controller_failed` and `meta["errors"]`."""
     names = list(options.task.results)
-    table = np.empty((len(names), len(seeds)))
-    for batch, envs, numbers in run_episodes(options, choice, seeds, given):
+    table, failed, errors = np.empty((len(names), len(seeds))), np.zeros(len(seeds)), {}
+    for batch, envs, numbers, causes in run_episodes(
+        options, choice, seeds, given, guarded=guarded
+    ):
         table[:, numbers] = batch.results(envs)
+        for env, number in zip(envs, numbers, strict=True) if causes else ():
+            if env in causes:
+                failed[number], errors[int(seeds[number])] = 1.0, causes[env]
         if progress is not None:
             progress(len(envs))
-    meta = {**describe_run(options), "controller": choice.name, "episodes": episodes, "seed": seed}
-    meta["preview"] = choice.has_preview
-    return Results(dict(zip(names, table, strict=True)), meta)
+    figures = dict(zip(names, table, strict=True))
+    meta = {**describe_run(options), "controller": choice.name, "preview": choice.has_preview}
+    meta |= {"episodes": len(seeds), "seed": int(seeds[0])}
+    if guarded:
+        figures["controller_failed"], meta["errors"] = failed, errors
+    return Results(figures, meta)
 
 
 def count_seeds(seed: int, episodes: int) -> np.ndarray:
@@ -93,7 +113,7 @@ def record_many(
     options: Options, choice: Choice, seeds: np.ndarray, given: Given | None = None
 ) -> list[Recording]:
     runs = {}
-    for batch, envs, numbers in run_episodes(options, choice, seeds, given, taped=True):
+    for batch, envs, numbers, _ in run_episodes(options, choice, seeds, given, taped=True):
         for env, number, metrics in zip(envs, numbers, batch.report(envs), strict=True):
             runs[number] = batch.tapes[env].recording(controller=choice.name, metrics=metrics)
     return [runs[number] for number in range(len(seeds))]
@@ -105,14 +125,21 @@ def run_episodes(
     seeds: np.ndarray,
     given: Given | None = None,
     taped: bool = False,
-) -> Iterator[tuple[Batch, np.ndarray, np.ndarray]]:
-    """One episode for each seed. As some end, yields the batch, their envs and their numbers."""
+    guarded: bool = False,
+) -> Iterator[tuple[Batch, np.ndarray, np.ndarray, Mapping[int, str]]]:
+    """One episode for each seed.
+
+    As some end, yields the batch, their envs, their numbers, and the controller's errors by env.
+    """
     episodes = len(seeds)
     # Few enough lanes that each runs several episodes: lanes idle once the queue is empty.
     lanes = min(episodes, max(128, min(episodes // 8, 2048))) if choice.batched else 1
     batch = Batch(options, lanes, taped=taped)
     preview = [batch.trip] if choice.has_preview else []
-    controller = choice.build(Context.of(options, lanes, *preview))
+    context = Context.of(options, lanes, *preview)
+    controller = choice.build(context)
+    if guarded and choice.foreign:
+        controller = Guard(context, controller, options.actions.idle)
     running = np.arange(lanes)  # the episode in each lane; `episodes` or more for none
 
     def prepare(envs: np.ndarray) -> None:
@@ -129,7 +156,12 @@ def run_episodes(
             continue
         envs = batch.ended()
         counted = envs[running[envs] < episodes]
-        yield batch, counted, running[counted]
+        yield (
+            batch,
+            counted,
+            running[counted],
+            controller.errors if type(controller) is Guard else {},
+        )
         finished += len(counted)
         if finished == episodes:
             return

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from vehgym.cli import (
+    benchmark,
     catalog,
     demo,
     driving,
@@ -30,8 +31,11 @@ app.command()(demo.demo)
 app.command("list")(catalog.catalog)
 app.command()(episodes.run)
 app.command()(training.train)
+app.command()(training.sweep)
+app.command()(training.convert)
 app.command()(tuning.tune)
-app.command()(episodes.bench)
+app.command()(benchmark.bench)
+app.command()(benchmark.stress)
 app.command()(regulations.test)
 app.command()(estimating.estimate)
 app.command()(viewing.replay)

@@ -4,12 +4,16 @@ import inspect
 import tomllib
 from collections.abc import Callable
 from functools import wraps
+from itertools import count
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 TaskName = Annotated[str, Argument(metavar="TASK", help="See `vehgym list`.")]
-CONTROLLER_HELP = "A baseline, `agent`, a policy file or its folder, a gains file, or file.py:name."
+CONTROLLER_HELP = (
+    "A baseline, `agent`, a policy or its folder, gains, an SB3 .zip, or file.py:name."
+)
 ControllerName = Annotated[str, Option("--controller", "-c", help=CONTROLLER_HELP)]
 Scenario = Annotated[
     str | None, Option("--scenario", "-s", help="A name or a TOML file; default: mixed.")
@@ -26,7 +30,14 @@ Pins = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="Pin a scenario value, as in speed=25."),
 ]
+Workers = Annotated[int | None, Option(help="Local processes; default: all cores, for large work.")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
+
+
+def new_folder(stem: str) -> Path:
+    folders = (Path("runs", f"{stem}-{number}") for number in count(1))
+    return next(folder for folder in folders if not folder.exists())
 
 
 def parse_pins(pins: list[str] | None) -> dict[str, Any]:

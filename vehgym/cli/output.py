@@ -10,6 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from vehgym.formats import number as number
+
 if TYPE_CHECKING:
     from vehgym.tasks.task import Task
 
@@ -43,43 +45,21 @@ def progress_bars() -> Progress:
     )
 
 
-def new_table(*headers: str) -> Table:
+def new_table(*headers: str, numbers_from: int = 99) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for header in headers:
-        table.add_column(header, overflow="fold")
+    for column, header in enumerate(headers):
+        table.add_column(
+            header, overflow="fold", justify="left" if column < numbers_from else "right"
+        )
     return table
 
 
 def show_figures(task: "Task", title: str, columns: Mapping[str, Mapping[str, str]]) -> None:
-    """One column per controller, one row per metric."""
-    table = new_table("", "", *columns)
-    for column in table.columns[2:]:
-        column.justify = "right"
-    for name, path in task.results.items():
+    """One column per controller, one row per figure."""
+    table = new_table("", "", *columns, numbers_from=2)
+    units = {name: task.layout.signals[path].unit for name, path in task.results.items()}
+    for name in next(iter(columns.values())):
         if not name.startswith("reward_"):
-            cells = [figures.get(name, "none") for figures in columns.values()]
-            table.add_row(name, task.layout.signals[path].unit, *cells)
+            table.add_row(name, units.get(name, ""), *(each[name] for each in columns.values()))
     show(title)
     show(table)
-
-
-def number(value: float | None) -> str:
-    if value is None:
-        return "none"
-    return f"{value:.{1 if abs(value) >= 100 else 2 if abs(value) >= 2 else 3}f}"
-
-
-def show_comparison(task: "Task", summary: Mapping[str, Any]) -> None:
-    title = (
-        f"{summary['env_id']}, {summary['scenario']}, {summary['vehicle']}: means over"
-        f" {summary['episodes']} episodes from seed {summary['seed']}"
-    )
-    columns = {
-        controller: {name: number(figure["mean"]) for name, figure in figures.items()}
-        for controller, figures in summary["controllers"].items()
-    }
-    show_figures(task, title, columns)
-    for controller in summary["with_preview"]:
-        show(f"{controller} sees the whole trip ahead, which no real car does.")
-    if any("none" in column.values() for column in columns.values()):
-        show("A mean is `none` where an episode timed out before the figure had a value.")

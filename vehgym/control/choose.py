@@ -3,7 +3,7 @@
 import importlib.util
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -29,6 +29,7 @@ class Choice:
     name: str
     build: Callable[[Context], Controller]
     batched: bool = True
+    foreign: bool = False  # a user's own code
 
     @property
     def has_preview(self) -> bool:
@@ -75,7 +76,7 @@ def choose(task: Task, source: ControllerLike) -> Choice:
         return Choice("policy", partial(PolicyController, policy=source))
     if is_sb3_model(source):
         name = str(source) if isinstance(source, str | Path) else type(source).__name__
-        return Choice(name, lambda context: PolicyController(context, convert_for(source, context)))
+        return Choice(name, partial(_from_sb3, source))
     if callable(source):
         return _from_code(getattr(source, "__name__", type(source).__name__), source)
     name = str(source)
@@ -83,7 +84,8 @@ def choose(task: Task, source: ControllerLike) -> Choice:
         return Choice(name, baselines(task)[name])
     file, colon, attribute = name.rpartition(":")
     if colon and file.endswith(".py"):
-        return _from_code(name, _load_attribute(Path(file), attribute))
+        choice = _from_code(name, _load_attribute(Path(file), attribute))
+        return replace(choice, build=_FromFile(Path(file).resolve(), attribute, choice))
     if name.endswith(".py"):
         raise ValueError(f"name the function too, as in {name}:my_controller")
     if name.endswith(".toml"):
@@ -93,6 +95,24 @@ def choose(task: Task, source: ControllerLike) -> Choice:
         raise unknown("controller", name, controller_names(task))
     policy = load_policy(path / POLICY_FILE if path.is_dir() else path)
     return Choice(name, partial(PolicyController, policy=policy))
+
+
+def _from_sb3(model: Any, context: Context) -> Controller:
+    return PolicyController(context, convert_for(model, context))
+
+
+class _FromFile:
+    """Pickles as the file's name, so that another process loads the code for itself."""
+
+    def __init__(self, file: Path, name: str, loaded: Choice | None = None) -> None:
+        loaded = loaded or _from_code(name, _load_attribute(file, name))
+        self._place, self._build, self.has_preview = (file, name), loaded.build, loaded.has_preview
+
+    def __call__(self, context: Context) -> Controller:
+        return self._build(context)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _FromFile, self._place
 
 
 def _from_gains(task: Task, path: Path) -> Choice:
@@ -107,10 +127,10 @@ def _from_gains(task: Task, path: Path) -> Choice:
 
 def _from_code(name: str, code: Any) -> Choice:
     if isinstance(code, type) and issubclass(code, Controller):
-        return Choice(name, code)
+        return Choice(name, code, foreign=True)
     if isinstance(code, Controller | type) or not callable(code):
         raise ValueError(f"controller {name} must be a function or a subclass of vehgym.Controller")
-    return Choice(name, partial(FunctionController, function=code), batched=False)
+    return Choice(name, partial(FunctionController, function=code), batched=False, foreign=True)
 
 
 def _load_attribute(file: Path, name: str) -> Any:

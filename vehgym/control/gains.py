@@ -1,12 +1,11 @@
 """A baseline's gains, and their file."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from vehgym.params.files import AGENTS, FORMAT, Params, read_toml, unknown, validate
-from vehgym.storage import PathLike, replacing
+from vehgym.params.files import AGENTS, Params, read_toml, unknown, validate, write_toml
+from vehgym.storage import PathLike
 
 
 class _File(Params):
@@ -27,12 +26,7 @@ class Gains:
         return Gains(self.task, self.controller, {**self.values, **(changes or {})})
 
     def save(self, path: PathLike) -> None:
-        head = {"format": FORMAT, "task": self.task, "controller": self.controller}
-        tables = (
-            "\n".join(f"{k} = {json.dumps(v)}" for k, v in t.items()) for t in (head, self.values)
-        )
-        with replacing(path) as scratch:
-            scratch.write_text("\n\n[gains]\n".join(tables) + "\n")
+        write_toml(path, {"task": self.task, "controller": self.controller, "gains": self.values})
 
 
 def read_gains(path: Path) -> Gains:

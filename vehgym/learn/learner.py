@@ -34,7 +34,7 @@ class MeteredEnvs(VecEnvWrapper):
 
     def resized(self, size: int) -> Batch:
         """Another batch of the same task, for a caller that does its own counting."""
-        return Batch(self.batch.options, size, threads=torch.get_num_threads())
+        return Batch(self.batch.options, size, threads=self.batch.threads)
 
     def reset(self) -> Any:
         return self.venv.reset()
@@ -55,7 +55,7 @@ class Learner(ABC):
 
     def __init__(self, options: Options, trained_on: Options, recipe: Recipe) -> None:
         self.options = options
-        self.envs = MeteredEnvs(VehicleVecEnv(trained_on, recipe.n_envs, threads=1))
+        self.envs = MeteredEnvs(VehicleVecEnv(trained_on, recipe.n_envs, threads=recipe.threads))
         self.share = 0.0
         self._recipe = recipe
         self._networks = {

@@ -19,7 +19,7 @@ class Recipe(Params):
     gamma: float = Field(gt=0.0, lt=1.0)
     activation: Literal["tanh", "relu"]
     layers: list[int] = Field(min_length=1)
-    torch_threads: int = Field(1, gt=0, description="small networks gain little from more than one")
+    threads: int = Field(1, gt=0, le=256, description="for the envs and for torch")
     checkpoints: int = Field(20, gt=0, description="over the budget; each is validated")
     validation_episodes: int = Field(gt=0)
 

@@ -23,12 +23,12 @@ from vehgym.learn.replay import DqnLearner, SacLearner
 from vehgym.sim.conditions import condition
 from vehgym.storage import PathLike, check_writable
 from vehgym.tasks import get_task
-from vehgym.tasks.options import resolve, whole_number
+from vehgym.tasks.options import Options, resolve, whole_number
 from vehgym.tasks.task import Task
 
 # Run n seeds its envs from (n + 1) times this: far from other runs, and from evaluation seeds.
 SEED_SPACING = 1 << 40
-VALIDATION_SEEDS = 1 << 31  # above any evaluation's in practice, and below tuning's
+VALIDATION_SEEDS = 1 << 31  # evaluation seeds count up from 0, and tuning's from 2^32
 _RESUMPTION_SPACING = 1 << 20
 _SECONDS = condition("seconds", "s", "time budget", 60.0, 0.1, 1e7)
 _LEARNERS: dict[str, Any] = {"ppo": PpoLearner, "sac": SacLearner, "dqn": DqnLearner}
@@ -38,13 +38,13 @@ Progress = Callable[[float, int, float | None], None]  # share done, steps, last
 
 
 def train(
-    task: str | Task,
+    task: str | Task | Options,
     out: PathLike | None = None,
     algo: str | None = None,
     seconds: float | None = None,
     steps: int | None = None,
     seed: int = 0,
-    recipe: PathLike | None = None,
+    recipe: PathLike | Recipe | None = None,
     overwrite: bool = False,
     resume: bool = False,
     tensorboard: bool = False,
@@ -56,8 +56,11 @@ def train(
     The folder `out` gets that policy, a learning curve and, until the end, a checkpoint. It takes
     the options of `gym.make`. A budget in steps alone is reproducible on one machine.
     """
-    chosen = load_recipe(get_task(task), algo, recipe)
-    resolved = resolve(task, **{"action": chosen.action} | options)
+    kind = task.task if isinstance(task, Options) else get_task(task)
+    chosen = recipe if isinstance(recipe, Recipe) else load_recipe(kind, algo, recipe)
+    resolved = (
+        task if isinstance(task, Options) else resolve(kind, **{"action": chosen.action} | options)
+    )
     seed = whole_number("seed", seed, 0, 10**6)
     seconds = None if seconds is None else _SECONDS.check(seconds)
     steps = None if steps is None else whole_number("steps", steps, 1, 10**12)
@@ -93,7 +96,7 @@ def train(
 @contextmanager
 def _torch_settings(recipe: Recipe) -> Iterator[None]:
     threads, validating = torch.get_num_threads(), torch.distributions.Distribution._validate_args
-    torch.set_num_threads(recipe.torch_threads)
+    torch.set_num_threads(recipe.threads)
     torch.distributions.Distribution.set_default_validate_args(False)
     try:
         yield

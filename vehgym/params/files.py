@@ -7,9 +7,10 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
+import tomli_w
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from vehgym.storage import PathLike
+from vehgym.storage import PathLike, replacing
 
 FORMAT = 1
 MAX_TOML_BYTES = 1 << 20
@@ -75,6 +76,11 @@ def read_toml(path: Path) -> dict[str, Any]:
     if version not in range(1, FORMAT + 1):
         raise ValueError(f"{path}: format is {version!r}, and this vehgym reads up to {FORMAT}")
     return data
+
+
+def write_toml(path: PathLike, table: Mapping[str, Any]) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(tomli_w.dumps({"format": FORMAT, **table}), encoding="utf-8")
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -60,7 +60,7 @@ def hoisted(typing_context: Any, record: Any) -> Any:
     on vectorizing. The copy dissolves into registers. A last field named BULK is not copied: the
     copy has its address in that field.
     """
-    fields = {name: record.dtype.fields[name][:2] for name in record.fields if name != BULK}
+    fields: Any = {name: record.dtype.fields[name][:2] for name in record.fields if name != BULK}
     bulky = BULK in record.fields and record.typeof(BULK) != numba.uintp
     kept = record.offset(BULK) if bulky else record.size
     if kept < record.size:

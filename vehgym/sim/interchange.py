@@ -18,6 +18,11 @@ _FORMULA_SIGNS = ("=", "+", "-", "@")
 _LONGEST_NAME = 56  # MATLAB takes 63 letters, and a name may need a number
 
 
+def as_text_cell(text: str) -> str:
+    """Marked as text, if a spreadsheet would run it as a formula."""
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_SIGNS) else text
+
+
 def write_csv(recording: "Recording", path: PathLike) -> None:
     """One column per number, headed as in `wheel_speed_fl [rad/s]`. No digit is lost."""
     headers, columns = [], []
@@ -25,8 +30,7 @@ def write_csv(recording: "Recording", path: PathLike) -> None:
         unit = recording.units.get(name)
         for label, values in recording.columns(name).items():
             header = (f"{name}_{label}" if label else name) + (f" [{unit}]" if unit else "")
-            # A spreadsheet would run it as a formula.
-            headers.append(f"'{header}" if header.lstrip().startswith(_FORMULA_SIGNS) else header)
+            headers.append(as_text_cell(header))
             columns.append(values)
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)

@@ -83,11 +83,12 @@ class Batch:
         self.status["episodes"][envs] = 0
 
     def give(self, values: Mapping[str, np.ndarray], envs: np.ndarray) -> None:
-        """Set conditions of these environments' next episodes, one value each; then restart."""
+        """Set conditions for these environments' next restart: one value each, or NaN to draw."""
         task, place = self.options.task, (envs // LANES, envs % LANES)
         for name, each in values.items():
-            for extreme in (np.min(each), np.max(each)):
-                find(task.conditions, name).check(extreme)
+            for extreme in (np.fmin.reduce(each), np.fmax.reduce(each)):
+                if not isnan(extreme):
+                    find(task.conditions, name).check(extreme)
         for condition in task.conditions:
             self.tiles["conditions"][condition.name][place] = values.get(condition.name, np.nan)
         self.status["given"][envs] = True

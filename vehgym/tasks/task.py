@@ -1,7 +1,7 @@
 """What a task is: its signals, actions and observations, and two compiled functions."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +46,7 @@ class Actions:
 
     meaning: str
     paths: tuple[str, ...]
+    idle: tuple[float, ...]  # what leaves the car to its driver
     levels: tuple[int, ...] | Callable[[Vehicle], tuple[int, ...]] = ()
     offsets: tuple[int, ...] = ()
     sided: tuple[str, ...] = ()  # the paths that change sign when left and right are exchanged
@@ -95,6 +96,7 @@ class Task:
     period: float = TICK  # s between decisions, by default
     longest_period: float = TICK
     episodes: int = 1000  # in an evaluation, by default
+    failures: Mapping[str, float] = field(default_factory=dict)  # metrics, and their bad values
     # preview(tiles, env, knots, period). A task that has it follows a trip, and takes cycles.
     preview: Callable[..., Trip] | None = None
 

@@ -13,9 +13,12 @@ from typing import Any
 _LEAST_TILES = 16  # per thread; with fewer, waking a thread costs more than it saves
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def automatic_threads(tiles: int) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, min(cores or 1, tiles // _LEAST_TILES))
+    return max(1, min(usable_cores(), tiles // _LEAST_TILES))
 
 
 @cache

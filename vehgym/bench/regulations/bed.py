@@ -8,32 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vehgym.bench.episodes import count_seeds, describe_run, record_many
-from vehgym.control.choose import ControllerLike, choose
-from vehgym.params.files import unknown
+from vehgym.control.choose import Choice
 from vehgym.sim.recording import Recording
-from vehgym.tasks.options import Options, resolve
+from vehgym.tasks.options import Options
 from vehgym.tasks.scenario import nominal_scenario, pin
 
 KMH = 1.0 / 3.6  # m/s
-_OPTIONS = ("vehicle", "observation", "action", "history")
 
 
 class TestBed:
-    def __init__(
-        self,
-        test: str,
-        task: str,
-        controller: ControllerLike,
-        seed: int,
-        options: Mapping[str, Any],
-    ) -> None:
-        for name in options.keys() - _OPTIONS:
-            raise unknown("option of a test", name, _OPTIONS)
-        resolved = resolve(task, **options)
+    def __init__(self, test: str, options: Options, choice: Choice, seed: int) -> None:
         self._options = replace(
-            resolved, scenario=replace(nominal_scenario(resolved.task), name=test)
+            options, scenario=replace(nominal_scenario(options.task), name=test)
         )
-        self.vehicle, self.choice = resolved.vehicle, choose(resolved.task, controller)
+        self.vehicle, self.choice = options.vehicle, choice
         self.seed = count_seeds(seed, 1)
         self.meta = {"test": test, "controller": self.choice.name, "seed": seed}
         self.meta |= {k: v for k, v in describe_run(self._options).items() if k != "scenario"}

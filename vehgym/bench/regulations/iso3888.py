@@ -39,7 +39,9 @@ def run(bed: TestBed) -> Verdict:
     for _ in range(_ROUNDS):
         points = search.ask()
         given, clearance = _place(options.task, np.array(points)), np.empty(len(points))
-        for batch, envs, tries in run_episodes(options, bed.choice, bed.seed.repeat(_TRIES), given):
+        for batch, envs, tries, _ in run_episodes(
+            options, bed.choice, bed.seed.repeat(_TRIES), given
+        ):
             passed = batch.read("course.passed", envs)
             clearance[tries] = np.minimum(batch.read("course.clearance", envs), 10.0 * passed - 5.0)
         merit = given["speed"] + _PRICE * np.minimum(clearance, 0.0)

@@ -60,13 +60,16 @@ TASK = Task(
         metrics=METRICS,
     ),
     actions={
-        "rate": Actions("each valve's duty in the tick: 1 builds, −1 dumps", ("car.valve",)),
+        "rate": Actions(
+            "each valve's duty in the tick: 1 builds, −1 dumps", ("car.valve",), (1,) * 4
+        ),
         "valves": Actions(
-            "each valve: 0 dumps, 1 holds, 2 builds", ("car.valve",), (3,) * 4, (-1,) * 4
+            "each valve: 0 dumps, 1 holds, 2 builds", ("car.valve",), (2,) * 4, (3,) * 4, (-1,) * 4
         ),
     },
     observations={"sensors": _SENSORS, "state": _SENSORS + _TRUTH},
     begin=begin,
     tick=tick,
     describe=describe,
+    failures={"stopped": 0.0, "spun": 1.0},
 )

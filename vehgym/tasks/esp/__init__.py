@@ -82,15 +82,18 @@ TASK = Task(
         "moment": Actions(
             "a yaw moment, positive to the left; then the torque cut, above 0",
             ("request.moment", "request.cut"),
+            (0, 0),
             sided=("request.moment",),
         ),
         "wheels": Actions(
             "four pressures: above 0 adds, below 0 holds the pedal's back; then the torque cut",
             ("request.wheels", "request.cut"),
+            (0,) * 5,
         ),
     },
     observations={"sensors": _SENSORS, "state": _SENSORS + _TRUTH},
     begin=begin,
     tick=tick,
     describe=describe,
+    failures={"spun": 1.0, "rolled": 1.0},
 )

@@ -83,12 +83,14 @@ TASK = Task(
         "step": Actions(
             "0 shifts down, 1 holds, 2 shifts up; then 1 for lock-up",
             ("request.step", "shifting.lockup_request"),
+            (1, 0),
             (3, 2),
             (-1, 0),
         ),
         "gear": Actions(
             "the gear, counted from 0 for first; then 1 for lock-up",
             ("request.gear", "shifting.lockup_request"),
+            (0, 0),
             _gear_levels,
             (1, 0),
         ),
