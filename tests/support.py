@@ -2,6 +2,7 @@
 
 import numpy as np
 
+import vehgym
 from vehgym.params.files import merge, validate
 from vehgym.params.vehicle import Vehicle, load_vehicle
 from vehgym.tasks import TASK_NAMES, get_task
@@ -51,3 +52,15 @@ def random_actions(env, steps, seed=0):
     if hasattr(space, "nvec"):
         return rng.integers(0, space.nvec, (steps, *space.shape))
     return rng.uniform(-0.7, 1.0, (steps, *space.shape)).astype(np.float32)
+
+
+def fixed(rule):
+    """A controller that ignores what it sees: `rule(rng, shape)` gives its actions."""
+
+    class Fixed(vehgym.Controller):
+        def __call__(self, observations):
+            shape = (len(observations), self.context.action_count)
+            return rule(np.random.default_rng(next(ticks)), shape)
+
+    ticks = iter(range(10**9))
+    return Fixed

@@ -1,31 +1,14 @@
 import json
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 import vehgym
-from vehgym.cli import main
+from vehgym.bench.comparison import FILES
 from vehgym.params.files import AGENTS
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    """Run a command line in an empty folder; returns its output and its messages."""
-
-    def run(line, status=0):
-        monkeypatch.setattr(sys, "argv", ["vehgym", *line.split()])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        out, err = capsys.readouterr()
-        assert stop.value.code == status, err
-        return out, err
-
-    monkeypatch.chdir(tmp_path)
-    return run
 
 
 def test_list(command):
@@ -62,14 +45,16 @@ def test_a_ghost_may_be_a_recording_a_controller_or_a_policy(command):
 
 def test_bench_takes_a_users_function(command, tmp_path):
     (tmp_path / "mine.py").write_text("def coast(observation):\n    return [-1, -1, -1, -1]\n")
-    line = "bench abs -c slip -c mine.py:coast -s wet --episodes 3 --seed 2"
+    line = (
+        "bench abs -c slip -c mine.py:coast -s wet --episodes 3 --seed 2 --no-robustness --no-tests"
+    )
     summary = json.loads(command(f"{line} --out report --json")[0])["controllers"]
     expected = vehgym.evaluate("abs", "slip", 3, 2, scenario="wet")["stopping_distance"]
     assert summary["slip"]["stopping_distance"]["mean"] == expected.mean()
     assert summary["mine.py:coast"]["stopping_distance"]["mean"] is None
     saved = json.loads((tmp_path / "report" / "bench.json").read_text())["controllers"]
-    assert saved["slip"]["stopping_distance"]["values"] == expected.tolist()
-    assert "timed out" in command(line)[0]
+    assert saved == summary
+    assert "A mean is `none`" in command(line)[0]
 
 
 def test_demo_twice_keeps_both_agents(command, tmp_path):
@@ -78,7 +63,12 @@ def test_demo_twice_keeps_both_agents(command, tmp_path):
     assert all(name in out for name in ("none", "threshold", "slip", "trained", "efficiency"))
     for folder in ("demo-1", "demo-2"):
         files = {path.name for path in (tmp_path / "runs" / folder).iterdir()}
-        assert files == {"policy.npz", "bench.json", "run.npz", "replay.gif"}
+        assert files == {"policy.npz", "curve.png", "run.npz", "replay.gif", *FILES}
+
+
+def test_a_failed_test_exits_1(command):
+    assert json.loads(command("test fmvss126 -c none --json", status=1)[0])["passed"] is False
+    assert "at most 35 %" in command("test fmvss126 -c rule")[0]
 
 
 def test_train_then_bench(command):
@@ -105,6 +95,14 @@ def test_train_then_bench(command):
         ("replay abs -c none --ghost nothing.npz --out x.png", "No such file"),
         ("plot abs --out x.gif", ".png, .svg or .pdf"),
         ("export recording run.npz --out x.xlsx", ".csv or .mat"),
+        ("train abs --out x --algo sac --action valves", "needs continuous"),
+        ("train esp --out x --algo dqn", "needs discrete"),
+        ("test r14", "unknown test 'r14'"),
+        ("test r13 --plot x.gif", ".png, .svg"),
+        ("stress abs --metric luck", "unknown metric"),
+        ("bench abs -c slip -c slip", "two controllers"),
+        ("convert abs absent.zip --out x.npz", "No such file"),
+        ("estimate absent.csv", "No such file"),
         ("drive --surface mud", "unknown surface"),
     ],
 )

@@ -59,7 +59,7 @@ def test_a_faulty_vehicle_is_refused_by_name(tmp_path, old, new, message):
 
 
 @pytest.mark.parametrize(
-    ("source", "message"), [("Sedan", "did you mean"), ("no.toml", "not found"), (3, "a path")]
+    ("source", "message"), [("sedna", "did you mean"), ("no.toml", "not found"), (3, "a path")]
 )
 def test_an_unknown_vehicle(source, message):
     with pytest.raises(ValueError, match=message):

@@ -2,7 +2,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from pytest import approx
-from support import VEHICLES, G, rms
+from support import VEHICLES, G, fixed, rms
 
 import vehgym
 from vehgym.physics.tire import braking_force
@@ -11,15 +11,6 @@ from vehgym.tasks.scenario import scenario_names
 
 TASK = get_task("abs")
 SCENARIOS = scenario_names(TASK)
-
-
-def fixed(rule):
-    class Fixed(vehgym.Controller):
-        def __call__(self, observations):
-            return rule(np.random.default_rng(next(ticks)), (len(observations), 4))
-
-    ticks = iter(range(10**9))
-    return Fixed
 
 
 def test_efficiency_on_uniform():

@@ -171,7 +171,7 @@ def stress(
         return
     output.show(
         f"{metric} of {controller}: {number(worst.typical)} is typical, "
-        f"{number(worst.worst_drawn)} the worst at random, {number(worst.value)} the worst found, on"
+        f"{number(worst.worst_drawn)} the worst at random, {number(worst.value)} the worst, on"
         f" {' and '.join(dict.fromkeys(meta['road']['surfaces']))}"
     )
     output.show(f"Saved {scenario} and {recording}. To run it again:\n{again}")

@@ -7,17 +7,20 @@ layer's inputs, which makes the estimate a natural gradient.
 
 import time
 from collections.abc import Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
 import torch
 
+from vehgym.learn.fleet import Fleet
 from vehgym.learn.learner import MeteredEnvs, Pace
 from vehgym.learn.recipe import Evolution
 
 _RIDGE = 0.003  # share of an input's own spread, and of the mean one, that is added to it
 _CALIBRATE_EVERY = 100  # updates
-_PAIR_SEEDS = np.uint64(1 << 36)  # above the seeds that the envs of this run began with
+_STRIDE, _SAMPLE = 16, 1 << 14  # steps between restarts; observations kept for calibrating
+_PAIR_SEEDS = 1 << 36  # above the seeds that the envs of this run began with
 
 
 class _Perturbed:
@@ -86,45 +89,31 @@ def evolve(
     pace: Pace,
 ) -> None:
     """Improve `layers` in place until `pace` returns 1."""
-    batch = envs.resized(2 * recipe.pairs)
-    actor = _Perturbed(layers, activate, visible, batch.size)
+    own, seed = envs.batch, int(envs.batch.status["seed"][0]) + _PAIR_SEEDS + envs.steps // 64
+    fleet = Fleet(own.options, recipe.other_vehicles, recipe.pairs, own.threads, seed)
+    actor = _Perturbed(layers, activate, visible, fleet.size)
     parameters = [p for layer in layers for p in layer.parameters()]
     optimizer = torch.optim.SGD(parameters, momentum=recipe.momentum, maximize=True)
-    sums = [torch.zeros(layer.out_features, layer.in_features + 1) for layer in layers]
-    next_seed = envs.batch.status["seed"][0] + _PAIR_SEEDS + np.uint64(envs.steps // 64)
-    scores, gains, updates = np.full((recipe.pairs, 2), np.nan), [], 0
-    due, observations = np.arange(recipe.pairs), np.empty(batch.observation_shape, np.float32)
-    sample = torch.empty(0, batch.observation_shape[1])
-    while True:
+    sample = torch.empty(0, fleet.observations.shape[1])
+    fleet.restart(np.arange(fleet.size // 2))
+    for update in count():
+        sums = [torch.zeros(layer.out_features, layer.in_features + 1) for layer in layers]
+        gains: list[float] = []
         with torch.no_grad():
-            if len(due):
-                rows = (2 * due[:, None] + [0, 1]).ravel()
-                batch.seed(next_seed + np.arange(len(due), dtype=np.uint64).repeat(2), rows)
-                next_seed += np.uint64(len(due))
-                batch.restart(rows, observations)
-                scores[due] = np.nan
-                if updates:  # until the first update, the pairs only show what the inputs are like
+            while len(gains) < recipe.batch:
+                due = _drive(fleet, actor, envs)
+                sample = torch.cat([torch.tensor(fleet.observations[::32]), sample[:_SAMPLE]])
+                # Relative gains, or the rare wild episodes would drown all others.
+                scores = fleet.scores[due]
+                size = (np.abs(scores).sum(axis=1) + recipe.floor) ** recipe.evenness
+                found = (scores[:, 0] - scores[:, 1]) / size
+                actor.credit(due, found, sums)
+                gains += found.tolist()
+                envs.scores += scores[:, 0].tolist()
+                fleet.restart(due)
+                if update:  # the first pairs only show what the inputs are like
                     actor.draw(due)
-            for _ in range(recipe.stride):
-                actions = actor(torch.from_numpy(observations)).numpy()
-                began = time.perf_counter()
-                observations, ended = batch.step(actions)
-                envs.seconds += time.perf_counter() - began
-                if ended:
-                    done = batch.ended()
-                    done = done[np.isnan(scores.flat[done])]
-                    scores.flat[done] = batch.read("episode.score", done)
-            envs.steps += recipe.stride * batch.size
-            sample = torch.cat([torch.from_numpy(observations[::32].copy()), sample[:16384]])
-            due = np.flatnonzero(~np.isnan(scores).any(axis=1))
-            envs.scores += scores[due, 0].tolist()
-            # Relative gains, or the rare wild episodes would drown all others.
-            size = (np.abs(scores[due]).sum(axis=1) + recipe.floor) ** recipe.evenness
-            gains += (found := (scores[due, 0] - scores[due, 1]) / size).tolist()
-            actor.credit(due, found, sums)
-            if len(gains) < recipe.batch:
-                continue
-            if updates % _CALIBRATE_EVERY == 0 or updates < 10:
+            if update < 10 or update % _CALIBRATE_EVERY == 0:
                 actor.calibrate(sample, recipe.spread)
         if (share := pace()) >= 1.0:
             return
@@ -135,6 +124,14 @@ def evolve(
         slopes = [part * scale for total in sums for part in (total[:, :-1], total[:, -1])]
         torch.autograd.backward([p * 1.0 for p in parameters], slopes)
         optimizer.step()
-        gains, updates = [], updates + 1
-        for total in sums:
-            total.zero_()
+
+
+def _drive(fleet: Fleet, actor: _Perturbed, meter: MeteredEnvs) -> np.ndarray:
+    """A few steps. Returns the pairs that have finished."""
+    for _ in range(_STRIDE):
+        actions = actor(torch.from_numpy(fleet.observations)).numpy()
+        began = time.perf_counter()
+        fleet.step(actions)
+        meter.seconds += time.perf_counter() - began
+    meter.steps += _STRIDE * fleet.size
+    return fleet.finished()

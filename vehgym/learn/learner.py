@@ -3,6 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,8 @@ from vehgym.control.convert import policy_from_weights
 from vehgym.control.interface import Context
 from vehgym.control.policy import Policy
 from vehgym.learn.recipe import Recipe
-from vehgym.tasks.batch import Batch
 from vehgym.tasks.options import Options
+from vehgym.tasks.scenario import load_weights
 
 Pace = Callable[[], float]  # the share of the budget that is used; call it between updates
 _ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
@@ -31,10 +32,6 @@ class MeteredEnvs(VecEnvWrapper):
         self.batch = envs.batch
         self.steps, self.seconds = 0, 0.0
         self.scores: list[float] = []
-
-    def resized(self, size: int) -> Batch:
-        """Another batch of the same task, for a caller that does its own counting."""
-        return Batch(self.batch.options, size, threads=self.batch.threads)
 
     def reset(self) -> Any:
         return self.venv.reset()
@@ -55,6 +52,8 @@ class Learner(ABC):
 
     def __init__(self, options: Options, trained_on: Options, recipe: Recipe) -> None:
         self.options = options
+        weights = load_weights(options.task, {**options.weights, **recipe.reward})
+        trained_on = replace(trained_on, weights=weights)
         self.envs = MeteredEnvs(VehicleVecEnv(trained_on, recipe.n_envs, threads=recipe.threads))
         self.share = 0.0
         self._recipe = recipe

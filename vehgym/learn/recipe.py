@@ -8,6 +8,8 @@ from vehgym.params.files import Params, locate, read_toml, unknown, validate
 from vehgym.storage import PathLike
 from vehgym.tasks.task import Task
 
+_EVOLUTION_COST = 0.15  # of a step, over that of one of PPO's
+
 
 class Recipe(Params):
     algo: str
@@ -22,13 +24,18 @@ class Recipe(Params):
     threads: int = Field(1, gt=0, le=256, description="for the envs and for torch")
     checkpoints: int = Field(20, gt=0, description="over the budget; each is validated")
     validation_episodes: int = Field(gt=0)
+    reward: dict[str, float] = Field({}, description="other weights, for training alone")
+
+    def by_time(self) -> "Recipe":
+        """With its phases as shares of a time budget."""
+        return self
 
 
 class Evolution(Params):
-    share: float = Field(gt=0.0, lt=1.0, description="of the budget, at its end")
+    share: float = Field(gt=0.0, lt=1.0, description="of the steps, at their end")
     pairs: int = Field(1024, gt=0, le=1 << 15, description="of envs that run at once")
     batch: int = Field(256, gt=1, description="finished pairs per update")
-    stride: int = Field(8, gt=0, description="steps between restarts of finished pairs")
+    other_vehicles: list[str] = Field([], description="that share half of the pairs")
     spread: float = Field(gt=0.0, description="by which each layer's change moves the action")
     rate: float = Field(gt=0.0, description="it falls to zero")
     momentum: float = Field(0.5, ge=0.0, lt=1.0)
@@ -49,9 +56,18 @@ class PpoRecipe(Recipe):
     informed_critic: bool = Field(description="the critic, and it alone, sees the true state")
     symmetric: bool = Field(description="left and right are treated alike")
     teacher: str | None = Field(None, description="a baseline that the actor first imitates")
-    imitation: float = Field(0.0, ge=0.0, le=0.9, description="share of the budget for that")
+    imitation: float = Field(0.0, ge=0.0, le=0.9, description="share of the steps for that")
     warm_up: float = Field(0.0, ge=0.0, le=0.5, description="share in which only the critic learns")
     evolution: Evolution | None = None
+
+    def by_time(self) -> "PpoRecipe":
+        if self.evolution is None:
+            return self
+        cost = self.evolution.share * _EVOLUTION_COST
+        total = 1.0 - self.evolution.share + cost
+        evolution = self.evolution.model_copy(update={"share": cost / total})
+        shares = {"imitation": self.imitation / total, "warm_up": self.warm_up / total}
+        return self.model_copy(update={"evolution": evolution, **shares})
 
 
 class ReplayRecipe(Recipe):

@@ -86,7 +86,8 @@ def train(
         check_writable(folder / POLICY_FILE)
 
     with _torch_settings(chosen):
-        learner = _LEARNERS[chosen.algo](resolved, chosen, seed + journal.resumptions)
+        phased = chosen if journal.most_steps else chosen.by_time()
+        learner = _LEARNERS[chosen.algo](resolved, phased, seed + journal.resumptions)
         # After the model is built, which seeds the envs with `seed` itself.
         learner.envs.seed((seed + 1) * SEED_SPACING + journal.resumptions * _RESUMPTION_SPACING)
         board = open_tensorboard(folder) if tensorboard and folder else None
