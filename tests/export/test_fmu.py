@@ -111,6 +111,8 @@ def test_the_library_needs_only_libc_and_libm(kind, request):
     library = request.getfixturevalue(kind).library
     headers = subprocess.check_output(["objdump", "-p", library], text=True)
     assert {"libc.so.6"} <= set(re.findall(r"NEEDED +(\S+)", headers)) <= {"libc.so.6", "libm.so.6"}
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
+    assert {name[:4] for name in re.findall(r" T (\S+)", symbols)} == {"fmi2"}
     code = subprocess.check_output(["objdump", "-d", library], text=True)
     assert not re.search(r"%[yz]mm", code), "it would crash on an older processor"
 

@@ -77,8 +77,10 @@ def compile_object(
     for name, function in functions.items():
         compiled = numba.cfunc(signature, **options)(function)
         part = llvm.parse_assembly(compiled.inspect_llvm(), context)
-        part.get_function(compiled.native_name).name = name
-        _hide_all_but(name, part)
+        entry = part.get_function(compiled.native_name)
+        # Hidden, or a host that loads two FMUs might bind one's calls to the other's core.
+        entry.name, entry.visibility = name, "hidden"
+        _internalize_all_but(name, part)
         module.link_in(part)
 
     target = llvm.Target.from_triple(triple)
@@ -90,7 +92,7 @@ def compile_object(
     return machine.emit_object(module)
 
 
-def _hide_all_but(name: str, module: llvm.ModuleRef) -> None:
+def _internalize_all_but(name: str, module: llvm.ModuleRef) -> None:
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != name:
             value.linkage = "internal"
