@@ -17,12 +17,14 @@ import vehgym
 from vehgym.export import export_fmu
 from vehgym.export.fmu.package import fmi_headers
 from vehgym.params.surface import load_surface
+from vehgym.params.tire import load_tire
 
 pytestmark = pytest.mark.xdist_group("fmu")
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 WHEELS = ("fl", "fr", "rl", "rr")
 ODD_NAME = 'a "b" <c>&amp; */ %s\x07 ü'
+ODD_CAR = vehicle().model_copy(update={"name": ODD_NAME, "tire": load_tire("magic-table")})
 
 
 class Fmu:
@@ -77,9 +79,7 @@ def car(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def declutched(tmp_path_factory):
-    return build(
-        tmp_path_factory, "declutched", vehicle=vehicle("suv", name=ODD_NAME), surface="wet"
-    )
+    return build(tmp_path_factory, "declutched", vehicle=ODD_CAR, surface="wet")
 
 
 @pytest.fixture(scope="module")
@@ -146,9 +146,9 @@ def test_the_driven_car_matches_simulate(car):
     assert_matches(trace, run, ["steer", "throttle", "valve", *names.values()])
 
 
-def test_the_declutched_car_matches_simulate(declutched):
+def test_a_declutched_car_on_table_tires_matches_simulate(declutched):
     trace = declutched.trace(3, lambda t: {"steer": 0.03 * t, "brake": 0.2 * t}, speed=-15.0)
-    run = vehgym.simulate("suv", "wet", -15.0, 3, lambda t: 0.03 * t, lambda t: 0.2 * t)
+    run = vehgym.simulate(ODD_CAR, "wet", -15.0, 3, lambda t: 0.03 * t, lambda t: 0.2 * t)
     assert_matches(trace, run, ["steer", "valve"])
     assert "throttle" not in declutched.variables
     assert ODD_NAME.replace("\x07", " ") in declutched.description.description
@@ -267,9 +267,9 @@ def test_the_example_abs_beats_locked_wheels(declutched):
     command = [sys.executable, EXAMPLES / "fmu_abs.py", declutched.path]
     printed = subprocess.check_output(command, text=True)
     locked, controlled = map(float, re.findall(r"([\d.]+) m", printed))
-    run = vehgym.simulate("suv", "wet", 25.0, 8.0, brake=1.0)
+    run = vehgym.simulate(ODD_CAR, "wet", 25.0, 8.0, brake=1.0)
     assert locked == approx(run["distance"][np.argmax(run["vx"] < 0.1)], abs=0.01)
-    assert controlled < 0.85 * locked
+    assert controlled < 0.9 * locked
 
 
 def test_the_tire_gives_the_forces_of_a_car_in_simulate(tire):

@@ -33,8 +33,6 @@ CASES = [
 
 def make_policy(task, options=(), activation="tanh", output="plain", hidden=(8,)):
     env, rng = resolve(task, **dict(options)), np.random.default_rng(0)
-    if output != "plain" and "output" not in Manifest.model_fields:
-        pytest.skip("no such policies yet")
     manifest = Manifest(
         env_id=env.task.env_id,
         observation_names=env.observation_names,
@@ -44,7 +42,7 @@ def make_policy(task, options=(), activation="tanh", output="plain", hidden=(8,)
         period=env.period,
         activation=activation,
         training={"note": "*/ #error users' text"},
-        **({} if output == "plain" else {"output": output}),
+        output=output,
     )
     last = (prod if output == "joint" else sum)(env.action_levels or [env.action_count])
     layers = [
@@ -129,6 +127,20 @@ def test_the_commands_name_the_inputs_and_c_refuses_nan(tmp_path, monkeypatch):
         signals, action = np.zeros(len(names), np.float32), np.full(4, 7, np.float32)
         signals[-1] = value
         assert call(library.brake_act, signals, action) == 1 and (action == 7).all()
+
+
+def test_an_sb3_model_exports_with_its_clipping(tmp_path):
+    from stable_baselines3 import PPO
+
+    model = PPO("MlpPolicy", vehgym.make_sb3("abs", 1), seed=0)
+    model.policy.action_net.weight.data *= 300
+    export_onnx("abs", model, path := tmp_path / "policy.onnx")
+    signals, _ = examples(vehgym.convert(model, "abs"))
+    expected, _ = model.predict(
+        np.clip(signals / resolve("abs").observation_scales, -10, 10), deterministic=True
+    )
+    (actions,) = onnxruntime.InferenceSession(path).run(["action"], {"signals": signals})
+    np.testing.assert_allclose(actions, expected, rtol=0, atol=1e-5)
 
 
 def changed(**fields):

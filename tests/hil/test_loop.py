@@ -1,11 +1,13 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
+from pathlib import Path
 
 import can
 import numpy as np
@@ -212,6 +214,18 @@ def test_in_real_time_a_failing_bus_leaves_the_car_braking():
     assert report["missed_deadlines"] == late.sum() and run["jitter"].min() >= 0
 
 
+def test_the_manuals_snippet_runs_and_its_recording_plots(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "hil.md").read_text("utf-8")
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
+    assert names["run"].meta["metrics"]["stopped"]
+    monkeypatch.chdir(tmp_path)
+    names["run"].save("stop.npz")
+    monkeypatch.setattr(sys, "argv", ["vehgym", "plot", "stop.npz", "--out", "stop.png"])
+    with pytest.raises(SystemExit, match="0"):
+        main()
+
+
 def test_a_node_that_is_alone_says_so():
     with open_bus("virtual", "alone") as bus:
         with pytest.raises(ValueError, match="no control unit answered"):
@@ -291,7 +305,7 @@ class Doomed(SlipAbs):
 @pytest.mark.skipif(os.name != "posix", reason="needs pseudo-terminals")
 def test_killing_the_ecu_leaves_the_car_braking_and_the_recording_whole(two_processes, tmp_path):
     (tmp_path / "doomed.py").write_text(DOOMED)
-    run, report, status = two_processes("doomed.py:Doomed", 3.0)
+    run, report, status = two_processes("doomed.py:Doomed", 2.0)
     assert status == -signal.SIGKILL
     assert report["completed"] and run["vx"][-1] < 0.4
     assert np.flatnonzero(run["fallback"]).tolist() == list(range(65, len(run["time"])))

@@ -11,7 +11,10 @@ from vehgym.cli import output
 app = typer.Typer(help="Write files for other tools.", no_args_is_help=True)
 
 PolicyName = Annotated[
-    str, typer.Option("--controller", "-c", help="`agent`, or a policy file or its folder.")
+    str,
+    typer.Option(
+        "--controller", "-c", help="`agent`, a policy file or its folder, or an SB3 .zip."
+    ),
 ]
 
 

@@ -7,6 +7,7 @@ from math import prod
 import numpy as np
 
 from vehgym.control.choose import ControllerLike, choose
+from vehgym.control.convert import convert, is_sb3_model
 from vehgym.control.policy import Policy
 from vehgym.params.files import unknown
 from vehgym.tasks import get_task
@@ -37,17 +38,17 @@ class Network:
 
     @property
     def output(self) -> str:
-        return getattr(self.policy.manifest, "output", "plain")
+        return self.policy.manifest.output
 
 
 def describe_network(task: str | Task, controller: ControllerLike) -> Network:
     task = get_task(task)
-    choice = choose(task, controller)
+    choice = choose(task, convert(controller, task) if is_sb3_model(controller) else controller)
     policy = getattr(choice.build, "keywords", {}).get("policy")
     if policy is None:
         raise ValueError(
             f"only a trained policy can be exported, and {choice.name} is not one;"
-            " name `agent`, a policy file or its folder"
+            " name `agent`, a policy file or its folder, or an SB3 model"
         )
     manifest = policy.manifest
     if manifest.env_id != task.env_id:
