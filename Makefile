@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint speed clips
+.PHONY: demo test lint docs results speed clips
 
 demo: $(VENV)/installed
 	$(BIN)/vehgym demo
@@ -16,8 +16,16 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-speed: $(VENV)/installed-dev
-	$(BIN)/python benchmarks/speed.py
+docs: $(VENV)/installed
+	$(BIN)/python docs/generate.py
+
+results: $(VENV)/installed-dev
+	$(BIN)/python benchmarks/results.py --write
+	$(BIN)/python benchmarks/validation.py --write
+
+speed: $(VENV)/installed
+	$(BIN)/python -m pip install -q -c constraints.txt -e ".[peers]"
+	$(BIN)/python benchmarks/speed.py --write
 
 clips: $(VENV)/installed
 	$(BIN)/python docs/media/build.py

@@ -53,3 +53,11 @@ def write_csv(path, columns):
     rows = np.transpose(list(columns.values()))
     np.savetxt(path, rows, "%.8g", ",", header=",".join(columns), comments="", encoding="utf-8")
     return path
+
+
+def write_sample_files(folder):
+    """What the manual's snippets take a user to have."""
+    (folder / "my-tire.tir").write_text(tir_text())
+    columns = measure("touring", points=30)
+    headings = ("slip (-)", "slip_angle (rad)", "fz (N)", "fx (N)", "fy (N)")
+    write_csv(folder / "rig.csv", dict(zip(headings, columns.values(), strict=True)))

@@ -43,6 +43,7 @@ __all__ = [
     "load_vehicle",
     "make_sb3",
     "record",
+    "register",
     "rerun",
     "rig",
     "run_test",
@@ -76,15 +77,20 @@ _HOMES = {
     "train": "learn.training",
 }
 
-_IDS = {"abs": "vehgym/ABS-v0", "esp": "vehgym/ESP-v0", "shift": "vehgym/Shift-v0"}
 
-for _task, _id in _IDS.items():
+def register(env_id: str, task: Any) -> None:
+    """Offer a task, or a shipped one's name, through `gym.make` and `gym.make_vec`."""
     gymnasium.register(
-        _id,
+        env_id,
         entry_point="vehgym.adapters.env:VehicleEnv",
         vector_entry_point="vehgym.adapters.vector:VehicleVectorEnv",
-        kwargs={"task": _task},
+        kwargs={"task": task},
     )
+
+
+register("vehgym/ABS-v0", "abs")
+register("vehgym/ESP-v0", "esp")
+register("vehgym/Shift-v0", "shift")
 
 
 def __getattr__(name: str) -> Any:

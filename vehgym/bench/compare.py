@@ -75,8 +75,8 @@ def compare(
 def _choose_all(options: Options, controllers: Any) -> tuple[dict[str, Choice], dict[str, str]]:
     """Also what names each on the command line."""
     controllers = controllers or shipped_controllers(options)
-    if isinstance(controllers, str):
-        raise ValueError(f"controllers must be a list, as in [{controllers!r}]")
+    if isinstance(controllers, str) or not controllers:
+        raise ValueError(f"controllers must be a list of one or more, not {controllers!r}")
     named = (
         controllers.items()
         if isinstance(controllers, Mapping)

@@ -19,6 +19,7 @@ from vehgym.tasks.scenario_file import save_case
 from vehgym.tasks.task import Task
 
 FILES = ("worst.toml", "worst.npz")
+_DRAWN = 2  # times the task's usual number of episodes, at random
 _STARTS = 3  # the worst episodes of as many different cases
 _TRIES = 64  # per round, at most
 _HIGHER_IS_BETTER = ("score", "efficiency", "stopped")
@@ -65,7 +66,7 @@ def stress(
         raise unknown("metric", metric, resolved.task.results)
     hunt = _Hunt(resolved, choose(resolved.task, controller), metric)
     seeds, rounds = (
-        count_seeds(seed, 2 * resolved.task.episodes),
+        count_seeds(seed, int(_DRAWN * resolved.task.episodes)),
         whole_number("rounds", rounds, 0, 1000),
     )
     badness, cases, drawn = hunt.run(resolved, seeds, {})

@@ -54,16 +54,18 @@ class FunctionController(Controller):
 
 
 def baselines(task: Task) -> dict[str, type[Controller]]:
-    return import_module(f"vehgym.control.{task.name}").BASELINES
+    return import_module(f"vehgym.control.{task.name}").BASELINES if task.shipped else {}
 
 
 def controller_names(task: Task) -> list[str]:
-    return [*baselines(task), "agent"]
+    return [*baselines(task), *(["agent"] if (task.agents / POLICY_FILE).exists() else [])]
 
 
 def shipped_controllers(options: Options) -> list[str]:
     """The baselines, and the agent if it was trained for this kind and period of action."""
     task = options.task
+    if "agent" not in controller_names(task):
+        return controller_names(task)
     agent = load_policy(task.agents / POLICY_FILE).manifest
     trained = (agent.action, agent.period, tuple(agent.action_levels))
     fits = trained == (options.action, options.period, options.action_levels)

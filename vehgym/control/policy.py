@@ -1,6 +1,6 @@
 """Trained policies: arrays plus a manifest, run without torch."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 from typing import Any, Literal
@@ -52,14 +52,7 @@ class Policy:
             outputs = np.empty((len(values), len(biases)), np.float32)
             _dense(activate(values) if depth else values, weights, biases, outputs)
             values = outputs
-        levels, output = self.manifest.action_levels, self.manifest.output
-        if output == "joint":
-            actions = np.stack(np.unravel_index(values.argmax(axis=1), levels), axis=1)
-        elif levels:
-            groups = np.split(values, np.cumsum(levels)[:-1], axis=1)
-            actions = np.stack([logits.argmax(axis=1) for logits in groups], axis=1)
-        else:
-            actions = np.tanh(values) if output == "tanh" else values.clip(-1.0, 1.0)
+        actions = to_actions(values, self.manifest.action_levels, self.manifest.output)
         return actions if np.ndim(observations) == 2 else actions[0]
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -70,6 +63,16 @@ class Policy:
 
     def save(self, path: PathLike) -> None:
         write_archive(path, _KIND, FORMAT, self.manifest.model_dump(), self.arrays())
+
+
+def to_actions(values: np.ndarray, levels: Sequence[int], output: str = "plain") -> np.ndarray:
+    """From the last layer's values, one row per environment."""
+    if output == "joint":
+        return np.stack(np.unravel_index(values.argmax(axis=1), tuple(levels)), axis=1)
+    if levels:
+        groups = np.split(values, np.cumsum(levels)[:-1], axis=1)
+        return np.stack([logits.argmax(axis=1) for logits in groups], axis=1)
+    return np.tanh(values) if output == "tanh" else values.clip(-1.0, 1.0)
 
 
 def load_policy(path: PathLike) -> Policy:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from vehgym.control.policy import to_actions
 from vehgym.learn.fleet import Fleet
 from vehgym.learn.learner import MeteredEnvs, Pace
 from vehgym.learn.recipe import Evolution
@@ -129,7 +130,8 @@ def evolve(
 def _drive(fleet: Fleet, actor: _Perturbed, meter: MeteredEnvs) -> np.ndarray:
     """A few steps. Returns the pairs that have finished."""
     for _ in range(_STRIDE):
-        actions = actor(torch.from_numpy(fleet.observations)).numpy()
+        values = actor(torch.from_numpy(fleet.observations)).numpy()
+        actions = to_actions(values, meter.batch.options.action_levels)
         began = time.perf_counter()
         fleet.step(actions)
         meter.seconds += time.perf_counter() - began

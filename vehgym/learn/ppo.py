@@ -32,8 +32,6 @@ class PpoLearner(Learner):
         super().__init__(
             options, replace(options, observation="state") if informed else options, recipe
         )
-        if recipe.evolution is not None and options.action_levels:
-            raise ValueError("the recipe's evolution needs continuous actions")
         self.recipe = recipe
         self._end = 1.0 - recipe.evolution.share if recipe.evolution else 1.0
         self._rewards = VecNormalize(

@@ -101,9 +101,13 @@ class Task:
     preview: Callable[..., Trip] | None = None
 
     @property
+    def shipped(self) -> bool:
+        return self.folder.parent == ENVS
+
+    @property
     def agents(self) -> Path:
         """Where its recipes and policy are. A task from outside keeps them in `folder`."""
-        return AGENTS / self.name if self.folder.parent == ENVS else self.folder
+        return AGENTS / self.name if self.shipped else self.folder
 
     @property
     def conditions(self) -> list[Condition]:

@@ -1,0 +1,22 @@
+import numpy as np
+import pytest
+from soak_support import edge_conditions, edge_vehicle, soak
+from support import TASKS, VEHICLES
+
+from vehgym.tasks.scenario import scenario_names
+
+pytestmark = pytest.mark.parametrize("task", TASKS, ids=lambda task: task.name)
+
+
+def test_every_scenario_survives_violent_actions(task):
+    rng = np.random.default_rng(0)
+    for number, scenario in enumerate(scenario_names(task)):
+        options = {"vehicle": VEHICLES[number % 3], "action": list(task.actions)[number % 2]}
+        soak(task, 40_000, rng, scenario=scenario, **options)
+
+
+def test_so_do_the_edges_of_what_is_accepted(task):
+    rng = np.random.default_rng(1)
+    for number in range(12):
+        car = edge_vehicle(task, VEHICLES[number % 3], rng, changes=6)
+        soak(task, 16_000, rng, 32, vehicle=car, conditions=edge_conditions(task, rng))
