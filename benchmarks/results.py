@@ -113,10 +113,8 @@ def cycles(names: Sequence[str], runs: Mapping[str, Summary]) -> str:
 
 def recipe(task: str) -> str:
     run = vehgym.load_policy(get_task(task).agents / POLICY_FILE).manifest.training
-    return (
-        f"`vehgym train {task} --recipe shipped --out DIR` makes the agent: {run['steps'] / 1e6:.0f}"
-        f" million steps, which took {run['seconds'] / 60:.0f} minutes.\n"
-    )
+    cost = f"{run['steps'] / 1e6:.0f} million steps, in {run['seconds'] / 60:.0f} minutes"
+    return f"`vehgym train {task} --recipe shipped --out DIR` makes the agent: {cost}.\n"
 
 
 if __name__ == "__main__":

@@ -141,17 +141,23 @@ def test_forked_workers_equal_the_native_batch(task):
 
 
 def test_every_lane_loop_of_a_tick_is_vector_code(task):
-    """Each division and root in the tick must have a twin that works on several lanes at once."""
+    """Each long loop in the tick must have a twin that works on several lanes at once."""
     tick, batch = task.tick, gym.make_vec(task.env_id, LANES).batch
     probe = numba.njit(**OPTIONS)(
         lambda tiles, n, setups, knots: tick(tiles[0], n, setups[0].own, knots)
     )
     probe(batch.tiles, 0, batch.options.pack(), batch.options.knots)
     code = probe.inspect_llvm(probe.signatures[0])
-    loops = [block for block in re.split(r"\n\n", code) if "llvm.sqrt" in block and " br " in block]
-    scalar = {block.count("@llvm.sqrt.f64") for block in loops} - {0}
-    vector = {len(re.findall(r"@llvm\.sqrt\.v\d+f64", block)) for block in loops} - {0}
-    assert max(scalar) >= 8  # two for each tire
-    assert all(
-        any(roots % count == 0 and roots <= 4 * count for roots in vector) for count in scalar
-    )
+    loops = [
+        block
+        for block in code.split("\n\n")
+        if (label := re.match(r'("?[^:\s"]+"?):', block)) and f"label %{label[1]}" in block
+    ]
+    scalar = [
+        len(re.findall(r"fmul double", block)) for block in loops if " x double>" not in block
+    ]
+    vector = [len(re.findall(r"fmul <\d+ x double>", block)) for block in loops]
+    assert max(vector) > 200  # the car's step
+    assert "masked.scatter" not in code
+    for products in (count for count in scalar if count >= 12):
+        assert any(0.8 < twin / products / times < 1.2 for twin in vector for times in (1, 2, 4))

@@ -10,7 +10,7 @@ HEADER = "time (s),handwheel (deg),speed (km/h),yaw rate (deg/s),ay (m/s²),ax (
 
 @pytest.fixture(scope="module")
 def drive():
-    pins = {"surface": "wet", "speed": 22, "amplitude": 1.6}
+    pins = {"surface": "wet", "speed": 22, "amplitude": 1.15}
     return vehgym.record("esp", "none", scenario="sine-dwell", conditions=pins, seed=1)
 
 

@@ -8,6 +8,7 @@ from vehgym.sim.layout import WHEELS, Record, Signal, Tile, axle_of, channel, ea
 
 DEAD_ZONE = 0.15  # of each request: below it the pump does not start, and the engine is left alone
 _HELPING_GRIP, _HURTING_GRIP = 1.25, 0.95  # shares of the estimated grip that may be used
+_HELD_BACK = 0.8  # share of the pedal's pressure below which a wheel is at its slip limit
 
 REQUEST = (
     Signal("moment", "", "yaw moment from −1 to 1, positive to the left"),
@@ -85,8 +86,12 @@ def _set_pressures(
     control, per_force = tile.control, unit.pressure_per_force[axle_of(wheel)]
     pedal, direct = pedal_pressure(tile, lane), past_dead_zone(tile.request.wheels[wheel, lane])
     added = pedal + braking * control.room[wheel, lane] * per_force
-    released = (1.0 - releasing) * _pedal_force(wheel, tile, lane, unit) * per_force
-    released = released if releasing > 0.0 else pedal
+    # Under a hard pedal, the other side's slip limit shows the grip better than the estimate does.
+    loads, other = tile.observed.fz, tile.sensed.pressure[wheel ^ 1, lane]
+    held = at_least(other, 0.0) * loads[wheel, lane] / at_least(loads[wheel ^ 1, lane], 1.0)
+    level = _pedal_force(wheel, tile, lane, unit) * per_force
+    level = at_most(level, held) if other < _HELD_BACK * pedal else level
+    released = (1.0 - releasing) * level if releasing > 0.0 else pedal
     pressure = added if control.lever[wheel, lane] > 0.0 else released
     pressure += direct * (unit.max_pressure if direct > 0.0 else pedal)
     control.pressure[wheel, lane] = at_most(pressure, unit.max_pressure)

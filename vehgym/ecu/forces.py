@@ -81,3 +81,23 @@ def accelerations(
         fx, fy = rotate(fx, fy, tires.sine[wheel, lane], tires.cosine[wheel, lane])
     moment = unit.axle_x[axle] * fy - side_of(wheel) * unit.half_track[axle] * fx
     return fx * unit.per_mass, fy * unit.per_mass, moment * unit.per_yaw_inertia
+
+
+@law
+def balance_wheels(tile: Tile, lane: int, unit: Record) -> None:
+    """Put better values in `fx`: a linear tire's is lost in the slip's small errors.
+
+    Each wheel's torque balance gives its braking. The driven axle has what is left of m·ax.
+    """
+    tires, estimate = tile.observed, tile.estimate
+    left = (estimate.ax[lane] + unit.drag * estimate.speed[lane] ** 2) / unit.per_mass
+    driving = 1e-9
+    for wheel in range(4):
+        axle, cosine = axle_of(wheel), tires.cosine[wheel, lane]
+        fx = -at_least(tile.sensed.pressure[wheel, lane], 0.0) * unit.force_per_pressure[axle]
+        fx -= unit.wheel_mass[axle] * estimate.wheel_acceleration[wheel, lane]
+        tires.fx[wheel, lane] = fx = fx - unit.tire.rolling_resistance * tires.fz[wheel, lane]
+        left -= fx * cosine - tires.fy[wheel, lane] * tires.sine[wheel, lane]
+        driving += unit.driven[axle] * cosine
+    for wheel in range(4):
+        tires.fx[wheel, lane] += unit.driven[axle_of(wheel)] * (left / driving)

@@ -143,8 +143,9 @@ def _add_tire(
     state.miss[_AX, lane] -= ax
     state.miss[_AY, lane] -= ay
     state.miss[_YAW, lane] -= yaw
-    varied = tire_forces(wheel, tile, lane, _VY_STEP, friction, stiffness)
-    _add_slopes(wheel, tile, lane, unit, _VY, varied, 1.0 / _VY_STEP)
+    side = math.copysign(1.0, tile.estimate.ay[lane])  # so that left and right turns mirror
+    varied = tire_forces(wheel, tile, lane, side * _VY_STEP, friction, stiffness)
+    _add_slopes(wheel, tile, lane, unit, _VY, varied, side * (1.0 / _VY_STEP))
     varied = tire_forces(wheel, tile, lane, 0.0, less * friction, stiffness)
     _add_slopes(wheel, tile, lane, unit, _FRICTION, varied, -per_reach)
     varied = tire_forces(wheel, tile, lane, 0.0, friction, (1.0 + _STIFFNESS_STEP) * stiffness)

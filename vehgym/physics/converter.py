@@ -18,8 +18,8 @@ def converter_torques(table: np.ndarray, impeller: float, turbine: float) -> tup
     faster, slower = (impeller, turbine) if driving else (turbine, impeller)
     faster = at_least(faster, 1e-9)
     position = clamp(slower / faster * CELLS, 0.0, CELLS - 1e-9)
-    cell = np.uint32(position)
-    low, high, part = table[cell], table[cell + np.uint32(1)], position - cell
-    torque = faster * faster * (low[0] + part * (high[0] - low[0]))
-    ratio = low[1] + part * (high[1] - low[1])
+    cell = np.uint32(np.int32(position))
+    after, part = cell + np.uint32(1), position - np.int32(position)
+    torque = faster * faster * (table[cell, 0] + part * (table[after, 0] - table[cell, 0]))
+    ratio = table[cell, 1] + part * (table[after, 1] - table[cell, 1])
     return (torque, torque * ratio) if driving else (-torque, -torque)

@@ -55,9 +55,9 @@ def line_at(tile: Tile, lane: int, x: float) -> tuple[float, float, float]:
     course, style, per_stretch = tile.course, tile.conditions, tile.course.per_stretch[lane]
     along, apex = (x - course.start[lane]) * per_stretch, style.apex[lane]
     farthest = course.middle[1, lane] + style.apex_offset[lane]
-    end, end_y = style.turn_out[lane], course.middle[2, lane] + style.exit_offset[lane]
-    first, first_y = style.turn_in[lane], 0.0
-    end, end_y = (first, first_y) if along < apex else (end, end_y)
+    back = 1.0 if along >= apex else 0.0  # a factor: a choice of two loads would not vectorize
+    end = style.turn_in[lane] + back * (style.turn_out[lane] - style.turn_in[lane])
+    end_y = back * (course.middle[2, lane] + style.exit_offset[lane])
     per_length = 1.0 / (end - apex)
     share = (along - apex) * per_length
     sine, cosine = sine_cosine(math.pi * (at_most(share, 1.0) - 0.5))

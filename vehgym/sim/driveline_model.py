@@ -44,7 +44,7 @@ def describe_driveline(line: Driveline, dt: float) -> dict[str, Any]:
             "loss_share": 1.0 / line.efficiency - 1.0,
             **line.model_dump(include={"spin_loss", "shaft_stiffness", "shaft_damping"}),
         },
-        "converter": table,
+        "converter": {"table": table},
         "gears": _describe_gears(line),
     }
 

@@ -5,12 +5,13 @@ import math
 from vehgym.physics.common import at_least, clamp, lag_share
 from vehgym.physics.compiler import law, routine
 from vehgym.sim.conditions import condition
-from vehgym.sim.delay import delay
+from vehgym.sim.delay import delay_line
 from vehgym.sim.layout import TICK, Record, Signal, Tile, channel, slots
 from vehgym.sim.start import steady_slip_angle
 
 _MAX_DELAY = 0.3  # s
 REACTION_SLOTS = round(_MAX_DELAY / TICK) + 1
+react = delay_line(REACTION_SLOTS)
 _ARM_SHARE = lag_share(0.08, TICK)  # the arms follow the intent with a lag of 0.08 s
 HANDWHEEL_RATE = math.radians(800.0)  # rad/s, at most
 # Chosen on the linear bicycle model to reject a yaw moment without weaving, from 6 to 38 m/s,
@@ -91,6 +92,6 @@ def follow_line(
     angle = wanted * (model.wheelbase + driver.understeer[lane] * speed * speed)
     angle = clamp(angle, -model.steering.max_angle, model.steering.max_angle)
 
-    intent = delay(driver.intent, lane, 0, REACTION_SLOTS, driver.reaction_ticks[lane], angle)
+    intent = react(driver.intent, lane, 0, driver.reaction_ticks[lane], angle)
     most = HANDWHEEL_RATE * TICK / model.steering.ratio
     car.steer[lane] += clamp(_ARM_SHARE * (intent - car.steer[lane]), -most, most)

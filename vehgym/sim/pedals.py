@@ -7,9 +7,8 @@ a speed error only after a reaction time, and eases off when a wheel slides.
 from vehgym.physics.common import GRAVITY, at_least, at_most, clamp, flush, lag_share
 from vehgym.physics.compiler import law
 from vehgym.physics.engine import load_for
-from vehgym.sim.delay import delay
 from vehgym.sim.driveline import with_losses
-from vehgym.sim.driver import REACTION_SLOTS
+from vehgym.sim.driver import REACTION_SLOTS, react
 from vehgym.sim.layout import TICK, Record, Signal, Tile, channel, slots
 
 LOOK_AHEAD = 0.6  # s
@@ -38,7 +37,7 @@ def work_pedals(
     car, pedals, control, line = tile.car, tile.pedals, tile.engine, tile.driveline
     speed, radius = car.vx[lane], model.tire.radius
     reaction = tile.driver.reaction_ticks[lane]
-    error = delay(pedals.errors, lane, 0, REACTION_SLOTS, reaction, target - speed)
+    error = react(pedals.errors, lane, 0, reaction, target - speed)
     wanted = (ahead - target) * (1.0 / LOOK_AHEAD) + _GAIN * error + pedals.trim[lane]
     stopping = (ahead <= 0.0) & (target < 0.3)
     wanted = at_most(wanted, -_HOLDING - abs(car.gravity_x[lane])) if stopping else wanted

@@ -57,7 +57,7 @@ def start_powertrain(tile: Tile, lane: int, drive: Record, gear: int) -> None:
         line.clutch_pressure[index, lane] = line.clutch_command[index, lane]
     line.clutch_slip[LOCKUP, lane] = speed - turbine
 
-    absorbed, line.turbine_torque[lane] = converter_torques(drive.converter, speed, turbine)
+    absorbed, line.turbine_torque[lane] = converter_torques(drive.converter.table, speed, turbine)
     line.engine_load[lane] = tile.engine.idle_trim[lane] = load_for(engine, speed, absorbed)
     line.impeller_torque[lane] = absorbed
     line.engine_torque[lane] = crank_torque(engine, speed, line.engine_load[lane])
@@ -77,13 +77,14 @@ def run_driven_tick(tile: Tile, lanes: int, model: Record, drive: Record) -> Non
     control_gearbox(tile, lanes, drive)
     start_tick(tile, lanes, model)
     line, chassis, parts = tile.driveline, hoisted(model), hoisted(drive.parts)
+    converter = hoisted(drive.converter)
     for lane in range(lanes):
         _control_engine(tile.engine, line, lane, parts)
         driveline.press_clutches(line, lane, parts)
     for substep in range(chassis.substeps):
         for lane in range(lanes):
             driveline.twist_shafts(line, tile.car, lane, parts)
-        driveline.turn_driveline(line, lanes, parts, drive.converter)
+        driveline.turn_driveline(line, lanes, parts, converter.table)
         step_cars(tile, lanes, chassis, substep)
     for lane in range(lanes):
         driveline.warm_clutches(line, lane, parts)

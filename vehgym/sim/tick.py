@@ -8,12 +8,13 @@ from vehgym.physics.compiler import hoisted, law, routine
 from vehgym.physics.tire import speed_fade
 from vehgym.physics.wheel import ackermann
 from vehgym.sim.car import VALVE_SLOTS
-from vehgym.sim.delay import delay
+from vehgym.sim.delay import delay_line
 from vehgym.sim.layout import TICK, Record, Tile, each_wheel, side_of
 from vehgym.sim.road import sample_road
 from vehgym.sim.step import advance, patch_velocity
 
 _SLIP_FLOOR = 0.1  # m/s: the least speed by which reported slip is divided
+_delay_valve = delay_line(VALVE_SLOTS)
 
 
 @routine
@@ -71,7 +72,7 @@ def prepare_wheels(
     car.supply[wheel, lane] = pumped if car.pump[wheel, lane] else master
     rate = valve_rate(car.valve[wheel, lane], brakes.build_rate, brakes.dump_rate)
     car.earlier_rate[wheel, lane] = car.valve_queue[first, lane]
-    delay(car.valve_queue, lane, first, VALVE_SLOTS, car.valve_ticks[lane], rate)
+    _delay_valve(car.valve_queue, lane, first, car.valve_ticks[lane], rate)
     car.fx_sum[wheel, lane] = car.fz_sum[wheel, lane] = 0.0
 
 

@@ -30,7 +30,7 @@ def steady_fuel(car: Record, gear: int, locked: bool, speed: float, force: float
     torque = max(torque / car.drive.gears.ratio[gear + 1], -drag_torque(engine, turbine))
     if not locked:
         crank = _crank_speed(car, turbine, torque)
-        torque = converter_torques(car.drive.converter, crank, turbine)[0]
+        torque = converter_torques(car.drive.converter.table, crank, turbine)[0]
     return 1e3 * fuel_rate(engine, crank, clamp(load_for(engine, crank, torque), 0.0, 1.0))
 
 
@@ -40,7 +40,9 @@ def most_force(car: Record, gear: int, locked: bool, speed: float) -> float:
     parts, turbine = car.drive.parts, input_speed(car, gear, speed)
     torque = crank_torque(parts.engine, turbine, 1.0)
     if not locked:
-        torque = converter_torques(car.drive.converter, _crank_speed(car, turbine, 1e9), turbine)[1]
+        torque = converter_torques(
+            car.drive.converter.table, _crank_speed(car, turbine, 1e9), turbine
+        )[1]
     output = torque * car.drive.gears.ratio[gear + 1] - parts.spin_loss * speed / car.lever
     return output / ((1.0 + parts.loss_share) * car.lever)
 
@@ -52,7 +54,7 @@ def _crank_speed(car: Record, turbine: float, torque: float) -> float:
     low, high = engine.idle_speed, engine.max_speed
     for _ in range(_HALVINGS):
         crank = 0.5 * (low + high)
-        taken, given = converter_torques(car.drive.converter, crank, turbine)
+        taken, given = converter_torques(car.drive.converter.table, crank, turbine)
         enough = given > torque or taken > crank_torque(engine, crank, 1.0)
         low, high = (low, crank) if enough else (crank, high)
     return 0.5 * (low + high)

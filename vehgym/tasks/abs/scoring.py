@@ -28,12 +28,14 @@ _STILL_YAW_RATE = 0.25  # rad/s
 _STEERABLE_SLIP, _PER_SLIP_SPAN = 0.3, 1.0 / 0.5  # steering fades over that span of slip
 _WORST_OFFSET = 3.0  # m
 _WORST_HEADING = 0.25  # rad
+_EASY_STEERING = 0.5 * math.pi  # rad at the handwheel; twice that once the driver has had time
 
 COSTS = (
     Signal("distance", "", "distance beyond the ideal stop's"),
     Signal("time", "", "time beyond the ideal stop's"),
     Signal("deviation", "", "the squared distance from the line, in m², up to 9"),
     Signal("heading", "", "the squared angle to the line, in units of 0.25 rad, up to 1"),
+    Signal("steering", "", "correction at the handwheel beyond 90° (180° after 3 s), up to 1 rad"),
     Signal("lock", "", "the share of wheels too deep in slip to steer, from 0.3 to 0.8"),
     Signal("overbraking", "", "brake force beyond the peak at such wheels, over the car's weight"),
     Signal("chatter", "", "the mean change of valve duty"),
@@ -52,6 +54,7 @@ SCORING = (
     channel("peak_force", "N", "the most braking force that the tire could give", WHEELS),
     channel("best_slip", "", "the slip that would give it", WHEELS),
     Signal("last_valve", "", "valve duty one tick earlier", WHEELS),
+    Signal("first_steer", "rad", "before the stop"),
     Signal("per_ideal_distance", "1/m", "of a stop at peak grip"),
     Signal("per_ideal_time", "1/s", "of a stop at peak grip"),
     Signal("impulse", "N·s", "braking delivered while efficiency counts"),
@@ -64,6 +67,7 @@ def start_scoring(tile: Tile, lane: int, model: Record, distance: float, time: f
     car = tile.car
     tile.task.per_ideal_distance[lane], tile.task.per_ideal_time[lane] = 1.0 / distance, 1.0 / time
     car.fade[lane] = speed_fade(model.tire.speed_sensitivity, car.speed[lane])
+    tile.task.first_steer[lane] = car.steer[lane]
     for wheel in range(4):
         tile.task.last_valve[wheel, lane] = car.valve[wheel, lane]
         car.fz_sum[wheel, lane] = car.fz[wheel, lane] * model.substeps
@@ -96,6 +100,9 @@ def score(tile: Tile, lane: int, model: Record) -> None:
     cost.time[lane] = lost * task.per_ideal_time[lane]
     cost.deviation[lane] = share * at_most(offset * offset, _WORST_OFFSET**2)
     cost.heading[lane] = share * clamp(askew, 0.0, 1.0)
+    correction = abs(car.steer[lane] - task.first_steer[lane]) * model.steering.ratio
+    allowed = _EASY_STEERING * clamp(tile.episode.ticks[lane] * TICK - 1.0, 1.0, 2.0)
+    cost.steering[lane] = share * clamp(correction - allowed, 0.0, 1.0)
     cost.lock[lane] = share * moving * 0.25 * sliding
     cost.overbraking[lane] = share * moving * surplus * car.per_mass[lane] * (1.0 / GRAVITY)
     cost.chatter[lane] = share * 0.25 * chatter

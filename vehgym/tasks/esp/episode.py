@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from vehgym.ecu.forces import balance_wheels
 from vehgym.ecu.motion import TUNING, start_motion
 from vehgym.ecu.nominal import describe_unit
 from vehgym.ecu.speed import CRUISE_READINGS, estimate_speed, learn_cruise
@@ -133,3 +134,5 @@ def run_estimators(tile: Tile, lanes: int, setup: Record) -> None:
     for lane in range(lanes):
         estimate_speed(tile.estimate, tile.sensed, lane, unit)
     estimate_motion(tile, lanes, setup.unit, setup.tuning)
+    for lane in range(lanes):
+        balance_wheels(tile, lane, unit)
