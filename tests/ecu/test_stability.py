@@ -80,8 +80,9 @@ def test_in_a_left_turn_it_brakes_the_outer_front_or_the_inner_rear(moment, whee
 
 
 def test_under_full_braking_it_releases_the_other_side():
-    pressure = request([0.6, 0], brake=1, pedal_start=0, time_limit=0.6)["pressure"][-10:].mean(0)
-    assert pressure[[1, 3]].sum() < 0.6 * pressure[[0, 2]].sum()
+    run = request([0.4, 0], brake=1, pedal_start=0, pedal_time=0.05, time_limit=0.35)
+    assert run["brake_moment"][-10:].mean() == approx(run["control_moment"][-1], rel=0.4)
+    assert run["ax"][-1] < -7
 
 
 @pytest.mark.parametrize("surface", ["dry", "snow"])

@@ -4,10 +4,21 @@ from vehgym.physics.common import at_least, clamp, rotate, sine_cosine
 from vehgym.physics.compiler import law
 from vehgym.physics.tire import degressive, dugoff, friction_left
 from vehgym.physics.wheel import ackermann
-from vehgym.sim.layout import WHEELS, Record, Signal, Tile, axle_of, channel, each_wheel, side_of
+from vehgym.sim.layout import (
+    AXLES,
+    WHEELS,
+    Record,
+    Signal,
+    Tile,
+    axle_of,
+    channel,
+    each_wheel,
+    side_of,
+)
 
 FALLOFF = 0.4  # of a typical surface
 _LEAST_SPEED = 2.0  # m/s by which a lateral velocity is divided
+_MISS_SHARE = 0.15  # of each new miss in the filtered one
 
 OBSERVED = (
     channel("fx", "N", "observed tire force along the wheel", WHEELS),
@@ -18,6 +29,7 @@ OBSERVED = (
     Signal("grip", "N", "per friction coefficient, at this load and slip", WHEELS),
     Signal("cx", "N", "nominal, at this load", WHEELS),
     Signal("cy", "N/rad", "nominal, at this load", WHEELS),
+    Signal("missed_fy", "N", "that the model has lacked lately, per tire", AXLES),
     Signal("sine", "", "of the wheel's steering angle", WHEELS),
     Signal("cosine", "", "of the wheel's steering angle", WHEELS),
 )
@@ -84,10 +96,11 @@ def accelerations(
 
 
 @law
-def balance_wheels(tile: Tile, lane: int, unit: Record) -> None:
-    """Put better values in `fx`: a linear tire's is lost in the slip's small errors.
+def refine_forces(tile: Tile, lane: int, unit: Record) -> None:
+    """Improve the forces. A linear tire's `fx` is lost in the slip's small errors.
 
     Each wheel's torque balance gives its braking. The driven axle has what is left of m·ax.
+    `fy` gets the side forces that the measured accelerations show and the model has missed.
     """
     tires, estimate = tile.observed, tile.estimate
     left = (estimate.ax[lane] + unit.drag * estimate.speed[lane] ** 2) / unit.per_mass
@@ -101,3 +114,22 @@ def balance_wheels(tile: Tile, lane: int, unit: Record) -> None:
         driving += unit.driven[axle] * cosine
     for wheel in range(4):
         tires.fx[wheel, lane] += unit.driven[axle_of(wheel)] * (left / driving)
+    _add_missed_side_force(tile, lane, unit)
+
+
+@law
+def _add_missed_side_force(tile: Tile, lane: int, unit: Record) -> None:
+    tires, ay, turning = tile.observed, tile.estimate.ay[lane], tile.estimate.yaw_acceleration[lane]
+    for wheel in range(4):
+        own = accelerations(wheel, tires, lane, unit, tires.fx[wheel, lane], tires.fy[wheel, lane])
+        ay, turning = ay - own[1], turning - own[2]
+    force, moment = ay / unit.per_mass, turning / unit.per_yaw_inertia
+    front = (moment - unit.axle_x[1] * force) * (1.0 / unit.wheelbase)
+    for axle in range(2):
+        missed = 0.5 * (force - front if axle else front)
+        tires.missed_fy[axle, lane] += _MISS_SHARE * (missed - tires.missed_fy[axle, lane])
+    for wheel in range(4):
+        share = 2.0 / at_least(tires.fz[wheel, lane] + tires.fz[wheel ^ 1, lane], 1.0)
+        tires.fy[wheel, lane] += (
+            tires.missed_fy[axle_of(wheel), lane] * share * tires.fz[wheel, lane]
+        )

@@ -20,10 +20,10 @@ def imitate(
     networks: Any, actor: list[Any], envs: MeteredEnvs, recipe: PpoRecipe, pace: Pace
 ) -> None:
     options, size = envs.batch.options, recipe.n_steps * envs.num_envs
-    known = {name: kind for name, kind in baselines(options.task).items() if not kind.has_preview}
+    known = baselines(options.task)
     if recipe.teacher not in known:
         raise unknown("teacher", recipe.teacher, known)
-    teacher = known[recipe.teacher](Context.of(options, envs.num_envs))
+    teacher = known[recipe.teacher](Context.of(options, envs.num_envs, envs.batch.trip))
     optimizer = torch.optim.Adam([p for layer in actor for p in layer.parameters()], fused=True)
     seen = torch.empty(_MEMORY * size, len(options.observation_names))
     wanted = torch.empty(_MEMORY * size, options.action_count)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from vehgym.ecu.forces import balance_wheels
+from vehgym.ecu.forces import refine_forces
 from vehgym.ecu.motion import TUNING, start_motion
 from vehgym.ecu.nominal import describe_unit
 from vehgym.ecu.speed import CRUISE_READINGS, estimate_speed, learn_cruise
@@ -135,4 +135,4 @@ def run_estimators(tile: Tile, lanes: int, setup: Record) -> None:
         estimate_speed(tile.estimate, tile.sensed, lane, unit)
     estimate_motion(tile, lanes, setup.unit, setup.tuning)
     for lane in range(lanes):
-        balance_wheels(tile, lane, unit)
+        refine_forces(tile, lane, unit)
