@@ -29,7 +29,7 @@ def score(policy, task="abs", **options):
 
 def test_ppo_learns_to_beat_locked_wheels(tmp_path, recipe):
     (tmp_path / "few.toml").write_text("format = 1\ncheckpoints = 2\nvalidation_episodes = 32\n")
-    vehgym.train("abs", tmp_path, steps=600_000, recipe=tmp_path / "few.toml", scenario="wet")
+    vehgym.train("abs", tmp_path, steps=900_000, recipe=tmp_path / "few.toml", scenario="wet")
     trained, locked = (vehgym.evaluate("abs", c, 50, scenario="wet") for c in (tmp_path, "none"))
     assert trained["efficiency"].mean() > locked["efficiency"].mean() + 0.1
     assert {path.name for path in tmp_path.iterdir()} == {"few.toml", "policy.npz", "curve.png"}

@@ -17,7 +17,7 @@ from vehgym.learn.shaping import hide_inputs, make_symmetric, tie
 from vehgym.tasks.mirror import Mirror, mirror_actions, mirror_observations
 from vehgym.tasks.options import Options
 
-_ARGUMENTS = {"n_steps", "batch_size", "n_epochs", "gamma", "gae_lambda", "clip_range", "ent_coef"}
+_ARGUMENTS = {"n_steps", "n_epochs", "gamma", "gae_lambda", "clip_range", "ent_coef"}
 _LEAST_CRITIC_RATE = 0.1  # of the first, at the end
 
 
@@ -42,6 +42,7 @@ class PpoLearner(Learner):
             self._rewards,
             policy_kwargs={**self._networks, "log_std_init": recipe.log_std_init},
             seed=seed,
+            batch_size=min(recipe.batch_size, recipe.n_steps * recipe.n_envs),
             device="cpu",
             **recipe.model_dump(include=_ARGUMENTS),
         )
