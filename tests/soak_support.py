@@ -51,7 +51,7 @@ def soak(task, ticks, rng, size=64, **options):
     envs = gym.make_vec(task.env_id, size, threads=1, observation="state", **options)
     envs.reset(seed=int(rng.integers(1 << 30)))
     batch, space = envs.batch, envs.action_space
-    low, high = (0, space.nvec - 1) if hasattr(space, "nvec") else (-1.0, 1.0)
+    low, high = (0, space.nvec - 1) if hasattr(space, "nvec") else (space.low, space.high)
     space.seed(int(rng.integers(1 << 30)))
     layout, per_step = task.layout, batch.options.ticks_per_decision
     numbers = layout.rows(

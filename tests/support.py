@@ -51,6 +51,8 @@ def random_actions(env, steps, seed=0):
     space, rng = env.action_space, np.random.default_rng(seed)
     if hasattr(space, "nvec"):
         return rng.integers(0, space.nvec, (steps, *space.shape))
+    if space.dtype.kind == "i":  # a batch of discrete actions
+        return rng.integers(0, space.high + 1, (steps, *space.shape))
     return rng.uniform(-0.7, 1.0, (steps, *space.shape)).astype(np.float32)
 
 

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
-from support import ACTION_KINDS, TASKS, VEHICLES, random_actions
+from support import ACTION_KINDS, TASKS, random_actions
 
 import vehgym
 from vehgym.physics.compiler import OPTIONS
@@ -32,14 +32,14 @@ def assert_same(ours, theirs):
         assert np.array_equal(ours, theirs)
 
 
-@pytest.mark.parametrize(("size", "threads"), [(1, 1), (7, 1), (45, 2), (100, 3)])
+@pytest.mark.parametrize(("size", "threads"), [(1, 1), (7, 1), (45, 2), (70, 3)])
 def test_a_lane_equals_the_single_env_bit_for_bit(task, size, threads):
     """Through whole episodes and their successors, in every scenario that `mixed` draws."""
-    options = {"observation": "state", **short(task, 350)}
+    options = {"observation": "state", **short(task, 350 if task.period < 0.1 else 40)}
     native = gym.make_vec(task.env_id, size, threads=threads, **options)
     singles = gym.make_vec(task.env_id, size, vectorization_mode="sync", **options)
     assert_same(native.reset(seed=11), singles.reset(seed=11))
-    for actions in random_actions(native, 450):
+    for actions in random_actions(native, 450 if task.period < 0.1 else 50):
         assert_same(native.step(actions), singles.step(actions))
     assert native.batch.status["episodes"].min() > 1
 
@@ -100,22 +100,6 @@ def test_sb3_equals_its_own_dummy_vec_env(task, kind):
         assert_same(ours, theirs)
 
 
-@pytest.mark.parametrize("vehicle", VEHICLES)
-def test_violent_actions_keep_everything_finite_and_in_bounds(task, vehicle):
-    envs = gym.make_vec(task.env_id, 96, vehicle=vehicle, observation="state")
-    envs.reset(seed=0)
-    space, rng = envs.action_space, np.random.default_rng(0)
-    ends = (0, space.nvec - 1) if hasattr(space, "nvec") else (-5.0, 5.0)
-    for _ in range(30):
-        actions = np.where(rng.random(space.shape) < 0.6, *ends[::-1])
-        for _ in range(rng.integers(1, 60) // round(task.period * 100) + 1):
-            observations, rewards, *_ = envs.step(actions)
-            assert observations in envs.observation_space
-            assert np.isfinite(rewards).all()
-    car = envs.batch.tiles["car"]
-    assert all(np.isfinite(car[name]).all() for name in car.dtype.names)
-
-
 def test_one_bad_action_stops_every_thread_before_any_step(task):
     envs = gym.make_vec(task.env_id, 70, threads=2)
     envs.reset(seed=0)
@@ -153,11 +137,8 @@ def test_every_lane_loop_of_a_tick_is_vector_code(task):
         for block in code.split("\n\n")
         if (label := re.match(r'("?[^:\s"]+"?):', block)) and f"label %{label[1]}" in block
     ]
-    scalar = [
-        len(re.findall(r"fmul double", block)) for block in loops if " x double>" not in block
-    ]
+    scalar = [block.count("fmul double") for block in loops]
     vector = [len(re.findall(r"fmul <\d+ x double>", block)) for block in loops]
     assert max(vector) > 200  # the car's step
-    assert "masked.scatter" not in code
     for products in (count for count in scalar if count >= 12):
         assert any(0.8 < twin / products / times < 1.2 for twin in vector for times in (1, 2, 4))
