@@ -66,6 +66,21 @@ def test_a_failing_controller_is_reported_and_its_episodes_count():
         "it returned the acti",
     }
     assert not summary["tests"]["r13"]["fails_when_fast"]["passed"]
+    assert risk["replay"].startswith("vehgym.record(")
+
+
+def test_failures_in_the_robustness_grid_are_reported():
+    class Picky(vehgym.Controller):
+        def __call__(self, observations):
+            return np.full(
+                (len(observations), 4), np.nan if "suv" in self.context.vehicle.name else 1
+            )
+
+    summary = vehgym.compare(
+        "abs", [Picky], 2, tests=False, robustness=True, scenario="dry"
+    ).summary()
+    errors = summary["robustness"]["controller_errors"]
+    assert (set(errors["sedan"]["Picky"]), set(errors["suv"]["Picky"])) == ({0}, {2})
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +146,10 @@ def test_the_page_is_self_contained_and_names_stay_text(report, browser, tmp_pat
             ["chromium", *flags], capture_output=True, text=True, timeout=90
         ).stdout
     page = Page(html)
-    assert all(name in page.text for name in (*NAMES, "Robustness", "Test r13"))
+    assert all(
+        name in page.text
+        for name in (*NAMES, "speed = [10, 12]", "120 deg", "Robustness", "Test r13")
+    )
     assert not {"b", "script", "link"} & set(page.tags)
     assert [link[:18] for link in page.links] == ["data:image/svg+xml"] * 2
 
@@ -140,8 +158,8 @@ def test_the_page_is_self_contained_and_names_stay_text(report, browser, tmp_pat
 def cluster():
     from distributed import LocalCluster
 
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    with LocalCluster(n_workers=2, scheduler_kwargs={"dashboard": False}, **settings) as running:
+    settings = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 2}
+    with LocalCluster(n_workers=1, scheduler_kwargs={"dashboard": False}, **settings) as running:
         yield running.scheduler_address
 
 
@@ -155,8 +173,14 @@ def test_processes_and_a_cluster_give_the_same_results(cluster, tmp_path, monkey
         for where in ({}, {"workers": 2}, {"cluster": cluster})
     )
     assert here == local == remote
-    (policy,) = vehgym.sweep("abs", tmp_path, seeds=1, steps=1, cluster=cluster)["ppo"]
-    assert np.array_equal(policy.layers[0][0], vehgym.train("abs", steps=1).layers[0][0])
+    recipe = tmp_path / "tiny.toml"
+    recipe.write_text("n_envs = 64\nvalidation_episodes = 2\ncheckpoints = 1\n")
+    here, remote = (
+        vehgym.sweep("abs", tmp_path / name, [recipe], 2, 8000, cluster=address)["tiny"]
+        for name, address in (("here", None), ("remote", cluster))
+    )
+    for ours, theirs in zip(here, remote, strict=True):
+        assert np.array_equal(ours.layers[0][0], theirs.layers[0][0])
 
 
 def test_a_killed_workers_job_is_run_again(tmp_path):

@@ -66,6 +66,20 @@ def test_demo_twice_keeps_both_agents(command, tmp_path):
         assert files == {"policy.npz", "curve.png", "run.npz", "replay.gif", *FILES}
 
 
+def test_a_users_file_may_import_print_and_raise(command, tmp_path):
+    (tmp_path / "code").mkdir()
+    (tmp_path / "code" / "gains_beside.py").write_text("DUTY = 1\n")
+    (tmp_path / "code" / "mine.py").write_text(
+        "from gains_beside import DUTY\ndef loud(seen):\n    print('hello')\n    return [DUTY] * 4\n"
+        "def broken(seen):\n    return float('x')\n"
+    )
+    (tmp_path / "typo.py").write_text("def f(:\n")
+    out, err = command("run abs -s dry -c code/mine.py:loud --json")
+    assert json.loads(out)["metrics"]["stopped"] and "hello" in err
+    assert "(mine.py, line 6)" in command("test r13 -c code/mine.py:broken", status=2)[1]
+    assert "typo.py, line 1" in command("run abs -c typo.py:f", status=2)[1]
+
+
 def test_a_failed_test_exits_1(command):
     assert json.loads(command("test fmvss126 -c none --json", status=1)[0])["passed"] is False
     assert "at most 35 %" in command("test fmvss126 -c rule")[0]

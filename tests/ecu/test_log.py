@@ -62,6 +62,8 @@ def test_other_columns_units_and_rates_give_the_same(estimate):
         (HEADER.replace("handwheel", "road wheel"), np.copy, "times what the yaw rate needs"),
         (HEADER, lambda table: table * [1, 1, 1, 1, -1, 1], "runs against"),
         (HEADER, lambda table: table * [1, -1, 1, 1, 1, 1], "runs against"),
+        (HEADER.replace("km/h", "m/s"), np.copy, "check their units"),
+        (HEADER.replace("m/s²", "g"), lambda t: t * [1, 1, 1, 0.5, 0.5, 1], "check their units"),
         (HEADER.replace("deg/s", "rad/s"), np.copy, "check its unit"),
         (HEADER, lambda table: np.delete(table, np.s_[50:90], 0), "line 52: a gap"),
         (HEADER, lambda table: table[::-1], "line 3: time does not advance"),

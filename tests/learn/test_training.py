@@ -10,6 +10,7 @@ import pytest
 import vehgym
 from vehgym.learn.journal import load_checkpoint
 from vehgym.learn.learner import MeteredEnvs
+from vehgym.learn.ppo import PpoLearner
 
 SMALL = "format = 1\nn_envs = 32\nvalidation_episodes = 4\ncheckpoints = 4\n"
 
@@ -83,7 +84,7 @@ def test_killed_training_resumes_from_its_checkpoint(recipe, tmp_path, monkeypat
     out, path = tmp_path / "run", recipe()
     line = [sys.executable, "-m", "vehgym", "train", "abs", f"--out={out}", f"--recipe={path}"]
     with subprocess.Popen([*line, "--steps=120000"]) as process:
-        while not (out / "checkpoint.npz").exists():
+        while not (out / "policy.npz").exists():
             assert process.poll() is None
             time.sleep(0.005)
         process.send_signal(signal.SIGKILL)
@@ -91,21 +92,25 @@ def test_killed_training_resumes_from_its_checkpoint(recipe, tmp_path, monkeypat
     with pytest.raises(ValueError, match="holds a trained agent"):
         vehgym.train("abs", out, recipe=path)
     with pytest.raises(ValueError, match="begun with seed = 0, not 1"):
-        vehgym.train("abs", out, recipe=path, resume=True, seed=1)
+        vehgym.train("abs", out, recipe=path, steps=120_000, resume=True, seed=1)
 
-    from vehgym.learn.ppo import PpoLearner
+    with pytest.raises(ValueError, match="begun with most_steps = 120000"):
+        vehgym.train("abs", out, recipe=path, resume=True)
 
     states, learn = [], PpoLearner.learn
     monkeypatch.setattr(
         PpoLearner, "learn", lambda s, p: states.append(s.get_state()) or learn(s, p)
     )
-    training = vehgym.train("abs", out, recipe=path, resume=True).manifest.training
+    training = vehgym.train("abs", out, recipe=path, steps=120_000, resume=True).manifest.training
     assert all(
         np.array_equal(states[0][name], saved[name]) for name in saved if "best/" not in name
     )
     assert training["curve"][: len(journal.curve)] == journal.curve
     assert 120_000 <= training["steps"] < 122_000
-    assert vehgym.train("abs", out, recipe=path, resume=True).manifest.training == training
+    assert (
+        vehgym.train("abs", out, recipe=path, steps=120_000, resume=True).manifest.training
+        == training
+    )
 
 
 def test_training_repeats_and_keeps_away_from_evaluation_seeds(monkeypatch, recipe):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -72,7 +73,7 @@ def compare(
     return comparison
 
 
-def _choose_all(options: Options, controllers: Any) -> tuple[dict[str, Choice], dict[str, str]]:
+def _choose_all(options: Options, controllers: Any) -> tuple[dict[str, Choice], dict[str, Any]]:
     """Also what names each on the command line."""
     controllers = controllers or shipped_controllers(options)
     if isinstance(controllers, str) or not controllers:
@@ -92,7 +93,10 @@ def _choose_all(options: Options, controllers: Any) -> tuple[dict[str, Choice], 
             choice.build(Context.of(options, 1))
         except ValueError as error:
             raise ValueError(f"controller {name}: {error}") from error
-        choices[name], sources[name] = replace(choice, name=name), choice.name
+        choices[name], sources[name] = (
+            replace(choice, name=name),
+            str(source) if isinstance(source, str | Path) else None,
+        )
     return choices, sources
 
 

@@ -29,7 +29,7 @@ class Comparison:
     given: Mapping[str, Any]  # the options as the user gave them
     seed: int
     results: Mapping[str, Results]
-    sources: Mapping[str, str]  # what names each controller on the command line
+    sources: Mapping[str, str | None]  # what names each controller on the command line
     verdicts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # by test, controller
     robustness: Mapping[str, Any] | None = None
 
@@ -48,6 +48,7 @@ class Comparison:
             "format": FORMAT,
             "vehgym": version("vehgym"),
             **describe_run(self.options),
+            "title": self._title(),
             "seed": self.seed,
             "episodes": len(scores[names[0]]),
             "with_preview": [n for n, results in self.results.items() if results.meta["preview"]],
@@ -63,6 +64,17 @@ class Comparison:
             "tests": self.verdicts,
             "robustness": self.robustness,
         }
+
+    def _title(self) -> str:
+        """With all that was changed, so that it cannot pass for the plain scenario."""
+        options, given = self.options, self.given
+        changes = dict(given.get("conditions") or {})
+        changes |= {
+            f"reward.{term}": weight for term, weight in (given.get("reward") or {}).items()
+        }
+        changes |= {name: given[name] for name in ("dt", "max_episode_steps") if given.get(name)}
+        words = [options.task.env_id, options.scenario.name, options.vehicle.name]
+        return ", ".join(words + [f"{name} = {value}" for name, value in changes.items()])
 
     def _risk(self, name: str) -> dict[str, Any]:
         results = self.results[name]
@@ -107,13 +119,14 @@ class Comparison:
                 writer.writerow([label, seed, *map(plain, row.tolist()), error])
 
 
-def replay_command(task: str, controller: str, seed: int, options: Mapping[str, Any]) -> str:
+def replay_command(task: str, controller: str | None, seed: int, options: Mapping[str, Any]) -> str:
+    """For the shell; or a Python call, if the command line cannot name all of it."""
+    given = {name: value for name, value in options.items() if value is not None}
+    pins = given.pop("conditions", {})
+    plain = all(isinstance(value, str | Path | int | float) for value in given.values())
+    if controller is None or not plain or given.keys() & {"dt", "max_episode_steps"}:
+        return f"vehgym.record({task!r}, controller, seed={seed}, **options)"
     words = ["vehgym", "replay", task, f"--controller={controller}", f"--seed={seed}"]
-    for name, value in options.items():
-        if name == "conditions":
-            pins = (value or {}).items()
-            words += [f"--set={key}={json.dumps(each, default=str)}" for key, each in pins]
-        elif value is not None:
-            loaded = hasattr(value, "name") and not isinstance(value, Path)
-            words.append(f"--{name}={value.name if loaded else value}")
+    words += [f"--{name}={value}" for name, value in given.items()]
+    words += [f"--set={name}={json.dumps(value, default=str)}" for name, value in pins.items()]
     return shlex.join(words)

@@ -1,11 +1,11 @@
 """Keeping a benchmark going when a user's controller fails."""
 
-import traceback
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 
 from vehgym.control.interface import Context, Controller
+from vehgym.faults import describe_fault
 
 
 class Guard(Controller):
@@ -28,7 +28,7 @@ class Guard(Controller):
             if actions.shape != shape:
                 raise ValueError(f"actions must have shape {shape}, not {actions.shape}")
         except Exception as error:
-            self.errors = dict.fromkeys(range(self.context.size), _describe(error)) | self.errors
+            self._fail(range(self.context.size), error)
             return np.broadcast_to(self._idle, shape)
         valid = np.isfinite(actions)
         if levels:
@@ -43,9 +43,13 @@ class Guard(Controller):
     def forget(self, envs: np.ndarray) -> None:
         for env in envs.tolist():
             self.errors.pop(env, None)
-        self._controller.forget(envs)
+        try:
+            self._controller.forget(envs)
+        except Exception as error:
+            self._fail(envs.tolist(), error)
 
-
-def _describe(error: Exception) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} ({Path(frame.filename).name}, line {frame.lineno})"
+    def _fail(self, envs: Sequence[int], error: Exception) -> None:
+        shared = ", in a call for many episodes, of which this may not be the cause" * (
+            len(envs) > 1
+        )
+        self.errors = dict.fromkeys(envs, describe_fault(error) + shared) | self.errors

@@ -11,19 +11,18 @@ import jinja2
 import numpy as np
 from matplotlib.figure import Figure
 
-from vehgym.formats import number
+from vehgym.formats import BLUE, PALETTE, number, quantity
 
 if TYPE_CHECKING:
     from vehgym.bench.comparison import Comparison
 
-_COLORS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#000000")
 _LONGEST_LABEL = 32
 
 
 def render_report(comparison: "Comparison") -> str:
     task, summary = comparison.options.task, comparison.summary()
     pages = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
-    pages.filters |= {"number": number, "shade": _shade}
+    pages.filters |= {"number": number, "quantity": quantity, "shade": _shade}
     template = pages.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
     signals = {name: task.layout.signals[path] for name, path in task.results.items()}
     scores = {name: results["score"] for name, results in comparison.results.items()}
@@ -40,7 +39,7 @@ def render_report(comparison: "Comparison") -> str:
 def _draw_spread(scores: Mapping[str, np.ndarray]) -> Figure:
     figure = Figure((8.0, 3.6), layout="constrained")
     axes, shares = figure.subplots(), np.linspace(0.0, 100.0, 401)
-    axes.set_prop_cycle(color=_COLORS)
+    axes.set_prop_cycle(color=PALETTE)
     lines = [axes.plot(np.percentile(each, shares), shares, lw=2)[0] for each in scores.values()]
     if np.ptp(np.log1p(np.abs(np.concatenate(list(scores.values()))))) > 3.0:
         axes.set_xscale("symlog")
@@ -56,8 +55,8 @@ def _draw_differences(paired: Sequence[Mapping[str, Any]]) -> Figure:
     figure = Figure((8.0, 1.0 + 0.32 * len(paired)), layout="constrained")
     axes, rows = figure.subplots(), np.arange(len(paired))[::-1]
     mean, low, high = (np.array([p[key] for p in paired], float) for key in ("mean", "low", "high"))
-    axes.hlines(rows, low, high, _COLORS[0], lw=3)
-    axes.plot(mean, rows, "o", color=_COLORS[0])
+    axes.hlines(rows, low, high, BLUE, lw=3)
+    axes.plot(mean, rows, "o", color=BLUE)
     axes.axvline(0.0, color="black", lw=1)
     if np.abs(mean).max() > 20.0 * max(np.abs(mean).min(), 0.1):
         axes.set_xscale("symlog")
@@ -82,5 +81,5 @@ def _embed(figure: Figure) -> str:
 
 
 def _shade(score: float, best: float) -> str:
-    """How strongly a cell is tinted: fully when its cost is twice the best one's."""
-    return f"{0.55 * min((best - score) / max(abs(best), 1.0), 1.0):.2f}"
+    """How strongly a cell is tinted: fully when its cost is thirty times the best one's."""
+    return f"{0.7 * min(np.log1p((best - score) / max(abs(best), 1.0)) / np.log(30.0), 1.0):.2f}"

@@ -56,19 +56,27 @@ def measure(
         for v, name in cells
     ]
     scores: dict[str, dict[str, Any]] = {vehicle: dict.fromkeys(choices) for vehicle in vehicles}
-    for number, means in pool.run(jobs):
-        scores[cells[number][0]][cells[number][1]] = means
+    errors = {vehicle: dict(each) for vehicle, each in scores.items()}
+    for number, found in pool.run(jobs):
+        vehicle, name = cells[number]
+        scores[vehicle][name], errors[vehicle][name] = found
         report(1, len(jobs))
     labels = [f"{name} = {value:g}" if name else "as drawn" for name, value in settings]
-    return {"episodes": len(seeds), "settings": labels, "scores": scores}
+    return {
+        "episodes": len(seeds),
+        "settings": labels,
+        "scores": scores,
+        "controller_errors": errors,
+    }
 
 
 def _score(
     options: Options, choice: Choice, seeds: np.ndarray, given: dict[str, np.ndarray], count: int
-) -> list[float] | None:
+) -> tuple[list[float] | None, list[int] | None]:
     try:
         choice.build(Context.of(options, 1))
     except ValueError:
-        return None
+        return None, None
     results = evaluate_seeds(options, choice, np.tile(seeds, count), given, guarded=True)
-    return results["score"].reshape(count, -1).mean(axis=1).tolist()
+    scores, failed = (results[name].reshape(count, -1) for name in ("score", "controller_failed"))
+    return scores.mean(axis=1).tolist(), failed.sum(axis=1).astype(int).tolist()

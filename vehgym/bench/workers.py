@@ -2,10 +2,12 @@
 
 import multiprocessing
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from threading import Thread
 from typing import TypeVar
 
 from vehgym.tasks.options import whole_number
@@ -53,7 +55,7 @@ def _in_processes(jobs: Sequence[Job[Result]], processes: int) -> Iterator[tuple
 
 def _follow_parent() -> None:
     """A worker that outlived a killed parent would write into a folder that is being resumed."""
-    from threading import Thread
+    sys.stdout = sys.stderr  # the parent's may be carrying JSON
 
     def watch() -> None:
         if (parent := multiprocessing.parent_process()) is not None:

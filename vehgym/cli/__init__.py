@@ -13,6 +13,7 @@ from vehgym.cli import (
     estimating,
     exporting,
     hil,
+    output,
     regulations,
     rigs,
     tires,
@@ -20,6 +21,7 @@ from vehgym.cli import (
     tuning,
     viewing,
 )
+from vehgym.faults import describe_fault, is_users
 
 app = typer.Typer(
     help="Fast Gymnasium environments for chassis and powertrain control.",
@@ -49,7 +51,10 @@ app.add_typer(hil.app, name="hil")
 
 def main() -> None:
     try:
-        app()
-    except ValueError as error:
-        print(f"error: {error}", file=sys.stderr)
+        with output.keeping_stdout("--json" in sys.argv):
+            app()
+    except Exception as error:
+        if not (is_users(error) or isinstance(error, ValueError)):
+            raise
+        output.note(f"error: {describe_fault(error) if is_users(error) else error}")
         sys.exit(2)

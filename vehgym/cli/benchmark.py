@@ -74,8 +74,7 @@ def compare_with_progress(*arguments: Any, **settings: Any) -> "Comparison":
 def show_comparison(comparison: "Comparison") -> None:
     summary, task = comparison.summary(), comparison.options.task
     title = (
-        f"{summary['env_id']}, {summary['scenario']}, {summary['vehicle']}: means over"
-        f" {summary['episodes']} episodes from seed {summary['seed']}"
+        f"{summary['title']}: means over {summary['episodes']} episodes from seed {summary['seed']}"
     )
     columns = {}
     for name, figures in summary["controllers"].items():
@@ -104,6 +103,9 @@ def show_comparison(comparison: "Comparison") -> None:
         for row, setting in enumerate(summary["robustness"]["settings"]):
             table.add_row(setting, *(number(each and each[row]) for each in scores.values()))
         output.show(table)
+        for name, counts in summary["robustness"]["controller_errors"][vehicle].items():
+            if counts and sum(counts):
+                output.show(f"{name} failed in {sum(counts)} of these episodes on {vehicle}.")
 
 
 def _show_lead(summary: dict[str, Any]) -> None:
@@ -132,12 +134,18 @@ def stress(
     rounds: Annotated[int, Option(help="Of CMA-ES, from each of three starts.")] = 15,
     seed: arg.Seed = 0,
     out: Annotated[Path | None, Option(help="Folder; default: a new one in runs/.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace an earlier result.")] = False,
     json: arg.Json = False,
 ) -> None:
     """Find the episode in a scenario's ranges where a controller does worst."""
     from vehgym.bench.comparison import replay_command
-    from vehgym.bench.stress import stress
+    from vehgym.bench.stress import FILES, stress
+    from vehgym.storage import check_writable
 
+    for path in [out / name for name in FILES] if out is not None else ():
+        if path.exists() and not overwrite:
+            raise ValueError(f"{path} exists; choose another folder, or pass --overwrite")
+        check_writable(path)
     with output.progress_bars() as bars:
         bar = bars.add_task("searching", total=None)
         worst = stress(

@@ -58,6 +58,8 @@ def _draw(run: "Recording") -> "Figure":
     import numpy as np
     from matplotlib.figure import Figure
 
+    from vehgym.physics.common import GRAVITY
+
     fy = run["observed_fy"] / 1e3
     panels = {
         "yaw rate (deg/s)": {
@@ -67,7 +69,7 @@ def _draw(run: "Recording") -> "Figure":
         "sideslip (deg)": {"estimated": np.degrees(run["estimate_sideslip"])},
         "friction": {
             "estimated peak": run["estimate_friction"],
-            "in use": np.hypot(run["ax"], run["ay"]) / 9.81,
+            "in use": np.hypot(run["ax"], run["ay"]) / GRAVITY,
         },
         "side force (kN)": {"front axle": fy[:, :2].sum(1), "rear axle": fy[:, 2:].sum(1)},
     }

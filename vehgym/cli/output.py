@@ -2,7 +2,9 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, redirect_stdout
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 from rich import box
@@ -14,6 +16,8 @@ from vehgym.formats import number as number
 
 if TYPE_CHECKING:
     from vehgym.tasks.task import Task
+
+_JSON_STREAM: ContextVar[Any] = ContextVar("json_stream")
 
 
 def show(content: Any) -> None:
@@ -27,8 +31,19 @@ def note(message: str) -> None:
     print(message, file=sys.stderr)
 
 
+@contextmanager
+def keeping_stdout(for_json: bool) -> Iterator[None]:
+    """Send all but `show_json` to standard error: a user's controller may print."""
+    token = _JSON_STREAM.set(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr if for_json else sys.stdout):
+            yield
+    finally:
+        _JSON_STREAM.reset(token)
+
+
 def show_json(document: Any) -> None:
-    print(json.dumps(document, indent=2, allow_nan=False))
+    print(json.dumps(document, indent=2, allow_nan=False), file=_JSON_STREAM.get(sys.stdout))
 
 
 def progress_bars() -> Progress:

@@ -1,18 +1,16 @@
 """`vehgym test`."""
 
-import math
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
 from vehgym.cli import arguments as arg
 from vehgym.cli import output
+from vehgym.formats import quantity
 
 if TYPE_CHECKING:
     from vehgym.bench.regulations.verdict import Verdict
-
-_PER_SI = {"%": 100.0, "deg": 180.0 / math.pi, "km/h": 3.6}
 
 
 def test(
@@ -55,21 +53,17 @@ def test(
 
 def _show(verdict: "Verdict") -> None:
     meta = verdict.meta
-    output.show(
-        f"{meta['test']}: {meta['controller']} on {meta['vehicle']}, {len(verdict.runs)} runs"
-    )
+    output.show(f"{meta['test']}: {meta['controller']} on {meta['vehicle']}")
     for fact in verdict.facts:
-        output.show(f"{fact.name}: {_text(fact.value, fact)}")
-    table = output.new_table("criterion", "worst run", "limit", "")
+        output.show(f"{fact.name}: {quantity(fact.value, fact.unit, fact.shown_in)}")
+    table = output.new_table("criterion", "value", "limit", "")
     for each in verdict.criteria:
-        limit = f"{each.bound} {_text(each.limit, each)}"
-        table.add_row(each.name, _text(each.value, each), limit, "pass" if each.passed else "FAIL")
+        limit = f"{each.bound} {quantity(each.limit, each.unit, each.shown_in)}"
+        table.add_row(
+            each.name,
+            quantity(each.value, each.unit, each.shown_in),
+            limit,
+            "pass" if each.passed else "FAIL",
+        )
     output.show(table)
     output.show("passed" if verdict.passed else "failed")
-
-
-def _text(value: float, figure: Any) -> str:
-    if math.isnan(value):
-        return "none"
-    value *= _PER_SI.get(figure.shown_in, 1.0)
-    return f"{round(value, 3):.3g} {figure.shown_in or figure.unit}".strip()

@@ -31,6 +31,7 @@ def train(
 ) -> None:
     """Train an agent with Stable-Baselines3."""
     from vehgym.control.choose import POLICY_FILE
+    from vehgym.learn.journal import CHECKPOINT_FILE
 
     settings: dict[str, Any] = {
         "seconds": seconds,
@@ -39,6 +40,8 @@ def train(
         "resume": resume,
     }
     settings |= {"tensorboard": tensorboard}
+    if resume and (out / POLICY_FILE).exists() and not (out / CHECKPOINT_FILE).exists():
+        output.note(f"The run in {out} has already finished.")
     try:
         policy = train_with_progress(
             task, out, algo=algo, seed=seed, recipe=recipe, **settings, **options
@@ -93,6 +96,7 @@ def sweep(
     from vehgym.tasks.threads import usable_cores
 
     recipes, workers = recipes or ["ppo"], usable_cores() if workers is None else workers
+    output.note("If this is interrupted, run it again to go on.")
     with output.progress_bars() as bars:
         bar = bars.add_task("training", total=len(recipes) * seeds)
         runs = sweep(

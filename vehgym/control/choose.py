@@ -15,6 +15,7 @@ from vehgym.control.convert import convert_for, is_sb3_model
 from vehgym.control.gains import read_gains
 from vehgym.control.interface import Context, Controller
 from vehgym.control.policy import Policy, PolicyController, load_policy
+from vehgym.faults import USER_PREFIX
 from vehgym.params.files import unknown
 from vehgym.storage import PathLike
 from vehgym.tasks.options import Options
@@ -136,11 +137,16 @@ def _from_code(name: str, code: Any) -> Choice:
 
 
 def _load_attribute(file: Path, name: str) -> Any:
-    spec = importlib.util.spec_from_file_location(f"vehgym_user_{file.stem}", file)
+    spec = importlib.util.spec_from_file_location(USER_PREFIX + file.stem, file)
     if not file.is_file() or spec is None or spec.loader is None:
         raise ValueError(f"controller file not found: {file}")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    if (folder := str(file.resolve().parent)) not in sys.path:
+        sys.path.append(folder)  # so that it can import the files beside it
+    try:
+        spec.loader.exec_module(module)
+    except SyntaxError as error:
+        raise ValueError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
     if not hasattr(module, name):
         raise ValueError(f"{file} defines no {name!r}")
     return getattr(module, name)

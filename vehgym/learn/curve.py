@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from vehgym.figures import save_figure
+from vehgym.formats import BLUE, RED
 
 CURVE_FILE = "curve.png"
 
@@ -23,10 +24,8 @@ def draw_curve(
     figure = Figure((8.0, 4.5), layout="constrained")
     axes = figure.subplots()
     axes.plot(steps / 1e6, training, color="0.6", label="training, with noise")
-    axes.plot(steps / 1e6, validation, ".-", color="#0072b2", label="validation")
-    axes.plot(
-        best["steps"] / 1e6, best["validation_score"], "*", color="#d55e00", ms=12, label="kept"
-    )
+    axes.plot(steps / 1e6, validation, ".-", color=BLUE, label="validation")
+    axes.plot(best["steps"] / 1e6, best["validation_score"], "*", color=RED, ms=12, label="kept")
     late = np.nanmin(np.r_[training, validation].reshape(2, -1)[:, len(curve) // 5 :])
     top = np.nanmax(np.r_[training, validation])
     if top > late:  # the first scores are so low that they would flatten the rest

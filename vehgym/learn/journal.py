@@ -6,12 +6,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter, ValidationError
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from vehgym.storage import read_archive, write_archive
 
 CHECKPOINT_FILE = "checkpoint.npz"
 FORMAT = 1
 _KIND = "checkpoint"
+
+
+class Point(TypedDict):
+    steps: int
+    seconds: float
+    training_score: float | None
+    validation_score: float
 
 
 @dataclass
@@ -23,7 +32,7 @@ class Journal:
     env_seconds: float = 0.0
     steps: int = 0
     resumptions: int = 0
-    curve: list[dict[str, Any]] = field(default_factory=list)  # one point per checkpoint
+    curve: list[Point] = field(default_factory=list)  # one point per checkpoint
 
     @property
     def share(self) -> float:
@@ -32,7 +41,7 @@ class Journal:
         return min(max(by_time, self.steps / self.most_steps if self.most_steps else 0.0), 1.0)
 
     @property
-    def best(self) -> dict[str, Any]:
+    def best(self) -> Point:
         return max(reversed(self.curve), key=lambda point: point["validation_score"])
 
     def save(self, folder: Path, arrays: Mapping[str, np.ndarray]) -> None:
@@ -43,9 +52,9 @@ def load_checkpoint(folder: Path) -> tuple[Journal, dict[str, np.ndarray]]:
     path = folder / CHECKPOINT_FILE
     manifest, arrays = read_archive(path, _KIND, FORMAT)
     try:
-        return Journal(**manifest["journal"]), dict(arrays)
-    except (KeyError, TypeError):
-        raise ValueError(f"{path} is damaged: its manifest has no journal") from None
+        return TypeAdapter(Journal).validate_python(manifest.get("journal")), dict(arrays)
+    except ValidationError:
+        raise ValueError(f"{path} is damaged: its manifest has no valid journal") from None
 
 
 def check_same(found: Mapping[str, Any], wanted: Mapping[str, Any], folder: Path) -> None:

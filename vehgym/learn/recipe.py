@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
-from vehgym.params.files import Params, locate, read_toml, unknown, validate
+from vehgym.params.files import Params, locate, merge, read_toml, unknown, validate
 from vehgym.storage import PathLike
 from vehgym.tasks.task import Task
 
@@ -13,15 +13,15 @@ class Recipe(Params):
     algo: str
     action: str | None = Field(None, description="the kind of action, where none is given")
     steps: int = Field(gt=0, description="the budget, where none is given")
-    n_envs: int = Field(gt=0, le=1 << 16)
+    n_envs: int = Field(gt=0, le=1 << 16, description="that run at once")
     batch_size: int = Field(gt=1)
     learning_rate: float = Field(gt=0.0, description="at most; it falls over the budget")
     gamma: float = Field(gt=0.0, lt=1.0)
-    activation: Literal["tanh", "relu"]
-    layers: list[int] = Field(min_length=1)
+    activation: Literal["tanh", "relu"] = Field(description="`tanh` or `relu`")
+    layers: list[PositiveInt] = Field(min_length=1, description="widths of the hidden layers")
     threads: int = Field(1, gt=0, le=256, description="for the envs and for torch")
     checkpoints: int = Field(20, gt=0, description="over the budget; each is validated")
-    validation_episodes: int = Field(gt=0)
+    validation_episodes: int = Field(gt=0, description="at each checkpoint")
     reward: dict[str, float] = Field({}, description="other weights, for training alone")
 
     def by_time(self) -> "Recipe":
@@ -37,13 +37,15 @@ class Evolution(Params):
     other_vehicles: list[str] = Field([], description="that share half of the pairs")
     spread: float = Field(gt=0.0, description="by which each layer's change moves the action")
     rate: float = Field(gt=0.0, description="it falls to zero")
-    momentum: float = Field(0.5, ge=0.0, lt=1.0)
+    momentum: float = Field(0.5, ge=0.0, lt=1.0, description="of the updates")
     evenness: float = Field(ge=0.0, le=1.0, description="1 counts gains relative to the score")
     floor: float = Field(2.0, gt=0.0, description="added to the size of a pair's scores")
 
 
 class PpoRecipe(Recipe):
-    n_steps: int = Field(gt=1)
+    n_steps: int = Field(
+        gt=1, description="PPO: per env and rollout; SAC, DQN: rewards in a target"
+    )
     n_epochs: int = Field(gt=0)
     divergence: float = Field(gt=0.0, description="KL per update, which sets the actor's rate")
     final_gamma: float = Field(gt=0.0, lt=1.0, description="the horizon grows to this")
@@ -77,7 +79,7 @@ class ReplayRecipe(Recipe):
     gradient_steps: int = Field(gt=0, description="after each step of all the envs")
     n_steps: int = Field(gt=0, description="rewards that a target adds up")
     tau: float = Field(gt=0.0, le=1.0)
-    reward_scale: float = Field(gt=0.0)
+    reward_scale: float = Field(gt=0.0, description="factor on the reward, for SAC and DQN")
 
 
 class SacRecipe(ReplayRecipe):
@@ -87,7 +89,7 @@ class SacRecipe(ReplayRecipe):
 
 class DqnRecipe(ReplayRecipe):
     exploration: float = Field(gt=0.0, le=1.0, description="share of the budget over which ε falls")
-    final_epsilon: float = Field(ge=0.0, le=1.0)
+    final_epsilon: float = Field(ge=0.0, le=1.0, description="to which it falls")
 
 
 RECIPES: dict[str, type[Recipe]] = {"ppo": PpoRecipe, "sac": SacRecipe, "dqn": DqnRecipe}
@@ -107,4 +109,4 @@ def load_recipe(task: Task, algo: str | None, source: PathLike | None = None) ->
         needs = {"sac": ": it needs continuous actions", "dqn": ": it needs discrete actions"}
         raise ValueError(f"the task {task.name} has no recipe for {algo}{needs.get(algo, '')}")
     data = read_toml(base) if base.exists() else {}
-    return validate(RECIPES[algo], data | changes, path or base)
+    return validate(RECIPES[algo], merge(data, changes), path or base)

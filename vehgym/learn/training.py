@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from vehgym.bench.episodes import describe_run, evaluate_choice
 from vehgym.control.choose import POLICY_FILE, choose
 from vehgym.control.policy import Policy, load_policy, read_layers
 from vehgym.learn.curve import CURVE_FILE, draw_curve, open_tensorboard
-from vehgym.learn.journal import CHECKPOINT_FILE, Journal, check_same, load_checkpoint
+from vehgym.learn.journal import CHECKPOINT_FILE, Journal, Point, check_same, load_checkpoint
 from vehgym.learn.learner import Learner
 from vehgym.learn.ppo import PpoLearner
 from vehgym.learn.recipe import Recipe, load_recipe
@@ -33,6 +34,7 @@ _RESUMPTION_SPACING = 1 << 20
 _SECONDS = condition("seconds", "s", "time budget", 60.0, 0.1, 1e7)
 _LEARNERS: dict[str, Any] = {"ppo": PpoLearner, "sac": SacLearner, "dqn": DqnLearner}
 _BEST = "best/"
+_ONE_AT_A_TIME = Lock()  # runs in one process would share the generators of torch and NumPy
 
 Progress = Callable[[float, int, float | None], None]  # share done, steps, last validation score
 
@@ -70,11 +72,11 @@ def train(
     if folder is None and (resume or tensorboard):
         raise ValueError("resume and tensorboard need a folder: give `out`")
     if folder is not None:
-        budget = {"most_seconds": seconds, "most_steps": steps} if seconds or steps else {}
+        budget = {"most_seconds": journal.most_seconds, "most_steps": journal.most_steps}
         if resume and (folder / CHECKPOINT_FILE).exists():
             journal, state = load_checkpoint(folder)
             check_same(journal.settings | vars(journal), settings | budget, folder)
-            journal.resumptions += 1
+            journal.resumptions += bool(journal.steps)
         elif resume and (folder / POLICY_FILE).exists():
             finished = load_policy(folder / POLICY_FILE)
             check_same(finished.manifest.training, settings | budget, folder)
@@ -85,7 +87,7 @@ def train(
             )
         check_writable(folder / POLICY_FILE)
 
-    with _torch_settings(chosen):
+    with _ONE_AT_A_TIME, _torch_settings(chosen):
         phased = chosen if journal.most_steps else chosen.by_time()
         learner = _LEARNERS[chosen.algo](resolved, phased, seed + journal.resumptions)
         # After the model is built, which seeds the envs with `seed` itself.
@@ -125,9 +127,13 @@ class _Run:
     def finish(self, state: dict[str, np.ndarray] | None) -> Policy:
         learner, journal = self._learner, self._journal
         if state is not None:
-            learner.set_state(state)
             best = {name.removeprefix(_BEST): a for name, a in state.items() if _BEST in name}
-            self._best = replace(self._best, layers=read_layers(best, self._best.manifest))
+            try:
+                learner.set_state(state)
+                self._best = replace(self._best, layers=read_layers(best, self._best.manifest))
+            except (KeyError, RuntimeError, TypeError, ValueError):
+                raise ValueError(f"the checkpoint in {self._folder} is damaged") from None
+        self._save_checkpoint()  # at once, or resuming could take an older policy for this run's
         learner.envs.steps, learner.envs.seconds = journal.steps, journal.env_seconds
         learner.learn(self._pace)
         policy = self._described()
@@ -159,7 +165,7 @@ class _Run:
         policy, options, scores = learner.policy({}), learner.options, learner.envs.scores
         choice, episodes = choose(options.task, policy), self._recipe.validation_episodes
         results = evaluate_choice(options, choice, episodes, VALIDATION_SEEDS)
-        point = {
+        point: Point = {
             "steps": journal.steps,
             "seconds": round(journal.seconds, 1),
             "training_score": float(np.mean(scores)) if scores else None,
@@ -169,13 +175,17 @@ class _Run:
         journal.curve.append(point)
         if journal.best is point:
             self._best = policy
-        for name in ("training_score", "validation_score") if self._board else ():
-            if point[name] is not None:
-                self._board.add_scalar(name, point[name], journal.steps)
+        for name, value in point.items() if self._board else ():
+            if name.endswith("score") and value is not None:
+                self._board.add_scalar(name, value, journal.steps)
+        self._save_checkpoint()
+        if self._folder is not None:
+            self._described().save(self._folder / POLICY_FILE)
+
+    def _save_checkpoint(self) -> None:
         if self._folder is not None:
             best = {_BEST + name: array for name, array in self._best.arrays().items()}
-            journal.save(self._folder, learner.get_state() | best)
-            self._described().save(self._folder / POLICY_FILE)
+            self._journal.save(self._folder, self._learner.get_state() | best)
 
     def _described(self) -> Policy:
         journal = self._journal

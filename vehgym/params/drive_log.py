@@ -63,6 +63,7 @@ def read_drive_log(path: PathLike, vehicle: Vehicle) -> DriveLog:
     time, steering, speed, yaw_rate, ay = (table.columns[c.name].values for c in _COLUMNS[:5])
     ax = table.columns["ax"].values if "ax" in table.columns else None
     _check_signs(table)
+    _check_sizes(table)
     steer = steering / _steering_ratio(table, vehicle)
     return DriveLog(time, steer, speed, yaw_rate, ay, ax)
 
@@ -113,6 +114,21 @@ def _check_signs(table: Table) -> None:
                 f"{columns[name].heading!r} runs against {columns[other].heading!r}; steering, yaw"
                 " rate and ay must all be positive in a left turn, and ax when speeding up"
             )
+
+
+def _check_sizes(table: Table) -> None:
+    """Outside a spin, ay is about speed times yaw rate. A gross mismatch is a wrong unit."""
+    speed, yaw_rate, ay = (table.columns[name] for name in ("speed", "yaw rate", "ay"))
+    expected = np.abs(speed.values * yaw_rate.values)
+    turning = expected > 1.0
+    if turning.sum() < 10:
+        return
+    low, high = np.percentile(np.abs(ay.values[turning]) / expected[turning], [20, 80])
+    if low > 2.0 or high < 0.4:
+        raise table.error(
+            f"{ay.heading!r} is about {low if low > 2.0 else high:.2g} times what {speed.heading!r}"
+            f" and {yaw_rate.heading!r} make it; check their units"
+        )
 
 
 def _turns(table: Table) -> bool:

@@ -72,7 +72,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path}: a TOML file must be saved as UTF-8") from error
     except (OSError, ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from error
+    if not data:
+        raise ValueError(f"{path}: it is empty")
     version = data.pop("format", 1)
+    if not isinstance(version, int):
+        raise ValueError(f"{path}: format must be a whole number, not {version!r}")
     if version not in range(1, FORMAT + 1):
         raise ValueError(f"{path}: format is {version!r}, and this vehgym reads up to {FORMAT}")
     return data

@@ -1,9 +1,9 @@
 """What varies from one run of a vehicle to the next: the values that a scenario draws."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
+from typing import cast
 
 import numpy as np
 
@@ -19,9 +19,9 @@ class Condition(Signal):
 
     def check(self, value: object) -> float:
         value = value.item() if isinstance(value, np.ndarray) and not value.ndim else value
-        if isinstance(value, bool) or not isinstance(value, Real) or math.isnan(value):
+        if isinstance(value, bool) or not isinstance(value, Real) or value != value:
             raise ValueError(f"{self.name} must be a number, not {value!r}")
-        if not self.low <= float(value) <= self.high:
+        if not self.low <= cast(float, value) <= self.high:
             limits = f"{self.low:g} to {self.high:g} {self.unit}".strip()
             raise ValueError(f"{self.name} = {value} is outside its range of {limits}")
         return float(value)

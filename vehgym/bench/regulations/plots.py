@@ -10,10 +10,9 @@ from matplotlib.patches import Polygon
 from vehgym.bench.regulations import fmvss126
 from vehgym.bench.regulations.bed import KMH
 from vehgym.bench.regulations.verdict import Verdict
+from vehgym.formats import BLUE, GREEN, RED
 from vehgym.sim.layout import WHEELS
 from vehgym.sim.recording import Recording
-
-_LIMIT = "#d55e00"
 
 
 def draw(verdict: Verdict) -> Figure:
@@ -50,8 +49,8 @@ def _draw_series(figure: Figure, verdict: Verdict) -> None:
     steering.set(xlabel="time (s)", ylabel="handwheel (deg), left first")
     yaw.set(xlabel="time (s)", ylabel="yaw rate (deg/s); dashed: where it is judged")
     for after, key, most, color in (
-        (fmvss126.EARLY, "early_ratio", fmvss126.MOST_EARLY, "#0072b2"),
-        (fmvss126.LATE, "late_ratio", fmvss126.MOST_LATE, "#009e73"),
+        (fmvss126.EARLY, "early_ratio", fmvss126.MOST_EARLY, BLUE),
+        (fmvss126.LATE, "late_ratio", fmvss126.MOST_LATE, GREEN),
     ):
         yaw.axvline(np.nanmedian(table["end"]) + after, color=color, ls="--")
         ratios.plot(sizes, 100.0 * table[key], "o", color=color, ms=4, label=f"after {after:g} s")
@@ -60,8 +59,8 @@ def _draw_series(figure: Figure, verdict: Verdict) -> None:
     ratios.legend()
     start = fmvss126.RESPONSIVE_FROM * np.degrees(verdict.facts[0].value)
     least = next(criterion.limit for criterion in verdict.criteria if criterion.unit == "m")
-    sideways.plot(sizes, table["displacement"], "o", color="#0072b2", ms=4)
-    sideways.hlines(least, start, sizes.max(), _LIMIT, "--", label="least, from 5 A")
+    sideways.plot(sizes, table["displacement"], "o", color=BLUE, ms=4)
+    sideways.hlines(least, start, sizes.max(), RED, "--", label="least, from 5 A")
     sideways.set(xlabel="amplitude (deg)", ylabel="lateral displacement (m)", ylim=0.0)
     sideways.legend()
 
@@ -75,19 +74,17 @@ def _draw_course(figure: Figure, verdict: Verdict) -> None:
     outline += np.mean(run.meta["axle_x"])
     for at in range(0, len(run["time"]), 15):
         points = outline * np.exp(1j * run["yaw"][at]) + run["x"][at] + 1j * run["y"][at]
-        road.add_patch(
-            Polygon(np.c_[points.real, points.imag], fc="#0072b220", ec="#0072b2", lw=0.6)
-        )
+        road.add_patch(Polygon(np.c_[points.real, points.imag], fc=f"{BLUE}20", ec=BLUE, lw=0.6))
     cones = np.array(run.meta["course"]["cones"])
     road.plot(run["x"], run["y"], color="black", lw=1)
-    road.plot(*cones.T, "^", color=_LIMIT)
+    road.plot(*cones.T, "^", color=RED)
     road.set(xlim=(cones[0, 0] - 5.0, cones[-1, 0] + 5.0), xlabel="x (m)", ylabel="y (m)")
     for name, values, label in (
         ("steering", _handwheel(run), "handwheel (deg)"),
         ("speed", np.hypot(run["vx"], run["vy"]) / KMH, "speed (km/h)"),
         ("sideslip", np.degrees(run["sideslip"]), "sideslip (deg)"),
     ):
-        axes[name].plot(run["time"], values, color="#0072b2")
+        axes[name].plot(run["time"], values, color=BLUE)
         axes[name].set(xlabel="time (s)", ylabel=label)
 
 
@@ -104,8 +101,6 @@ def _draw_stops(figure: Figure, verdict: Verdict) -> None:
     for load in ("unladen", "laden"):
         run = verdict.runs[f"split-{load}"]
         steering.plot(run["time"], np.abs(_handwheel(run)), label=load)
-    steering.plot(
-        [0, 2, 2, run["time"][-1]], [120, 120, 240, 240], "--", color=_LIMIT, label="limit"
-    )
+    steering.plot([0, 2, 2, run["time"][-1]], [120, 120, 240, 240], "--", color=RED, label="limit")
     steering.set(title="split", xlabel="time (s)", ylabel="handwheel (deg)")
     steering.legend()

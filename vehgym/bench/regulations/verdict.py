@@ -1,10 +1,10 @@
 """The outcome of a test: each criterion with its value and limit, and the runs behind them."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from vehgym.bench.statistics import plain
 from vehgym.sim.recording import Recording
 
 
@@ -51,20 +51,13 @@ class Verdict:
         return {
             "passed": self.passed,
             **self.meta,
-            **{fact.name: _plain(fact.value) for fact in self.facts},
+            **{fact.name: plain(fact.value) for fact in self.facts},
             "criteria": [
-                {k: _plain(v) for k, v in asdict(criterion).items() if k != "shown_in"}
-                | {"passed": criterion.passed}
+                asdict(criterion) | {"value": plain(criterion.value), "passed": criterion.passed}
                 for criterion in self.criteria
             ],
             "runs": {
-                run: {name: _plain(value) for name, value in figures.items()}
+                run: {name: plain(value) for name, value in figures.items()}
                 for run, figures in self.figures.items()
             },
         }
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, str):
-        return value
-    return None if math.isnan(value) else float(value)
