@@ -70,7 +70,8 @@ def test_a_users_file_may_import_print_and_raise(command, tmp_path):
     (tmp_path / "code").mkdir()
     (tmp_path / "code" / "gains_beside.py").write_text("DUTY = 1\n")
     (tmp_path / "code" / "mine.py").write_text(
-        "from gains_beside import DUTY\ndef loud(seen):\n    print('hello')\n    return [DUTY] * 4\n"
+        "from gains_beside import DUTY\n"
+        "def loud(seen):\n    print('hello')\n    return [DUTY] * 4\n"
         "def broken(seen):\n    return float('x')\n"
     )
     (tmp_path / "typo.py").write_text("def f(:\n")
