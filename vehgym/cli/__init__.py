@@ -27,6 +27,8 @@ app = typer.Typer(
     help="Fast Gymnasium environments for chassis and powertrain control.",
     no_args_is_help=True,
     add_completion=False,
+    context_settings={"max_content_width": 100},
+    rich_markup_mode=None,  # Rich's help takes a third of the start-up
     pretty_exceptions_enable=False,
 )
 app.command()(demo.demo)

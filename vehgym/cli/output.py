@@ -7,14 +7,12 @@ from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
-from rich import box
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-from rich.table import Table
-
 from vehgym.formats import number as number
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+    from rich.table import Table
+
     from vehgym.tasks.task import Task
 
 _JSON_STREAM: ContextVar[Any] = ContextVar("json_stream")
@@ -22,6 +20,8 @@ _JSON_STREAM: ContextVar[Any] = ContextVar("json_stream")
 
 def show(content: Any) -> None:
     """Markup is off, so that users' names stay text."""
+    from rich.console import Console
+
     Console(markup=False, highlight=False, emoji=False).print(
         content, soft_wrap=isinstance(content, str)
     )
@@ -46,7 +46,10 @@ def show_json(document: Any) -> None:
     print(json.dumps(document, indent=2, allow_nan=False), file=_JSON_STREAM.get(sys.stdout))
 
 
-def progress_bars() -> Progress:
+def progress_bars() -> "Progress":
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
     console = Console(stderr=True)
     return Progress(
         TextColumn("{task.description}", markup=False),
@@ -60,7 +63,10 @@ def progress_bars() -> Progress:
     )
 
 
-def new_table(*headers: str, numbers_from: int = 99) -> Table:
+def new_table(*headers: str, numbers_from: int = 99) -> "Table":
+    from rich import box
+    from rich.table import Table
+
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for column, header in enumerate(headers):
         table.add_column(

@@ -9,7 +9,7 @@ import numpy as np
 
 from vehgym.control.interface import Context, Controller
 from vehgym.params.files import Params, validate
-from vehgym.physics.compiler import kernel
+from vehgym.physics.compiler import kernel, law
 from vehgym.storage import PathLike, read_archive, write_archive
 
 FORMAT = 1
@@ -141,9 +141,19 @@ class PolicyController(Controller):
 def _dense(inputs: np.ndarray, weights: np.ndarray, biases: np.ndarray, out: np.ndarray) -> None:
     """Not BLAS: its rounding depends on the batch size, and a replay would leave its episode."""
     for row in range(len(inputs)):
+        sums, values = out[row], inputs[row]
         for output in range(len(biases)):
-            out[row, output] = biases[output]
-        for index in range(len(weights)):
-            value = inputs[row, index]
+            sums[output] = biases[output]
+        for first in range(0, len(weights), 4):  # four at once, since storing the sums is the cost
+            (a, i), (b, j) = _term(values, first), _term(values, first + 1)
+            (c, k), (d, m) = _term(values, first + 2), _term(values, first + 3)
             for output in range(len(biases)):
-                out[row, output] += value * weights[index, output]
+                near = a * weights[i, output] + b * weights[j, output]
+                sums[output] += near + (c * weights[k, output] + d * weights[m, output])
+
+
+@law
+def _term(values: np.ndarray, index: int) -> tuple[Any, Any]:
+    """An input and its row of weights; past the last one, zero."""
+    row = np.uint64(min(index, len(values) - 1))
+    return values[row] if index < len(values) else np.float32(0.0), row
