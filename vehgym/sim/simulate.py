@@ -19,7 +19,7 @@ from vehgym.sim.powertrain import POWERTRAIN, describe_powertrain, run_driven_ti
 from vehgym.sim.recording import Recording, describe_scene, from_table
 from vehgym.sim.road import ROAD, describe_surfaces, start_road, touch_road
 from vehgym.sim.start import start_car
-from vehgym.sim.tick import run_tick
+from vehgym.sim.tick import has_overturned, run_tick
 from vehgym.storage import PathLike
 
 Input = float | Callable[[float], float]
@@ -54,7 +54,8 @@ def simulate(
     the road-wheel angle [rad]; `brake` and `throttle` are pedals from 0 to 1. `gear` is −1 for
     reverse, 0 for neutral, or a forward gear; with None the car is declutched. `gear` and `lockup`
     are requests to the car's shift logic. `dt` is the longest physics step. `conditions` are a
-    scenario's values, such as `load=1.0` or `wetness=5.0`.
+    scenario's values, such as `load=1.0` or `wetness=5.0`. A rollover ends the run, and sets
+    `meta["rolled"]`.
     """
     car, ground = load_vehicle(vehicle), load_surface(surface)
     times = (np.arange(round(_DURATION.check(duration) / TICK)) + 0.5) * TICK
@@ -82,9 +83,10 @@ def simulate(
         "channel_rows": layout.rows(layout.channels),
     }
     table = np.empty((len(times) + 1, len(setup["channel_rows"])))
-    run(tiles, as_rows(tiles), pack(setup), inputs, table)
+    samples = run(tiles, as_rows(tiles), pack(setup), inputs, table)
     scene = describe_scene(tiles, 0, car, (ground.name, ground.name))
-    return from_table(layout, table, {**scene, "dt": dt, "seed": int(seed)})
+    facts = {"dt": dt, "seed": int(seed), "rolled": samples < len(table)}
+    return from_table(layout, table[:samples], {**scene, **facts})
 
 
 def _check_lockup(value: Any) -> float:
@@ -154,13 +156,16 @@ def tick_driven(tile: Tile, setup: Record, inputs: Record) -> None:
 
 @cache
 def _build(start: Callable[..., None], tick: Callable[..., None]) -> Any:
-    def drive(tiles: Any, rows: np.ndarray, setups: Any, inputs: Any, table: np.ndarray) -> None:
+    def drive(tiles: Any, rows: np.ndarray, setups: Any, inputs: Any, table: np.ndarray) -> int:
         tile, setup = tiles[0], setups[0]
         start(tile, setup, inputs[0])
         for sample in range(len(table)):
+            if has_overturned(tile.car, 0):
+                return sample
             if sample:
                 tick(tile, setup, inputs[sample - 1])
             for column, row in enumerate(setup.channel_rows):
                 table[sample, column] = rows[0, row, 0]
+        return len(table)
 
     return kernel(drive, start, tick)

@@ -14,6 +14,7 @@ from vehgym.sim.road import sample_road
 from vehgym.sim.step import advance, patch_velocity
 
 _SLIP_FLOOR = 0.1  # m/s: the least speed by which reported slip is divided
+_TIPPED = math.radians(20.0)
 _delay_valve = delay_line(VALVE_SLOTS)
 
 
@@ -48,6 +49,12 @@ def finish_tick(tile: Tile, lanes: int, model: Record) -> None:
     for lane in range(lanes):
         move_on_road(tile.car, lane)
         finish_wheels(tile.car, lane, model)
+
+
+@law
+def has_overturned(car: Tile, lane: int) -> bool:
+    """Past 20° of roll or pitch. The model holds no further, so a run must end here."""
+    return at_least(abs(car.roll[lane]), abs(car.pitch[lane])) > _TIPPED
 
 
 @law

@@ -1,7 +1,7 @@
 """Judging a stop against what its own tires could have done.
 
 Costs are in units of the ideal stop, so that a long stop on snow counts as much as a short one on
-asphalt. No failure ends an episode: a spinning car slides on, and pays until it is at rest.
+asphalt. A spin does not end an episode: the car slides on, and pays until it is at rest.
 """
 
 import math
@@ -20,6 +20,7 @@ from vehgym.sim.layout import (
     each_wheel,
     total,
 )
+from vehgym.sim.tick import has_overturned
 from vehgym.sim.tires import best_braking
 
 SETTLING_TIME = 0.3  # s after the pedal at which efficiency starts to count
@@ -39,6 +40,7 @@ COSTS = (
     Signal("lock", "", "the share of wheels too deep in slip to steer, from 0.3 to 0.8"),
     Signal("overbraking", "", "brake force beyond the peak at such wheels, over the car's weight"),
     Signal("chatter", "", "the mean change of valve duty"),
+    Signal("rollover", "", "rolling over"),
 )
 
 METRICS = (
@@ -48,6 +50,7 @@ METRICS = (
     Signal("lateral_deviation", "m", "greatest distance from the line"),
     Signal("stopped", "", "1 if the car came to rest in time"),
     Signal("spun", "", "1 if the car turned more than 90° from the line"),
+    Signal("rolled", "", "1 if roll or pitch passed 20°, which ends the episode"),
 )
 
 SCORING = (
@@ -119,7 +122,9 @@ def score(tile: Tile, lane: int, model: Record) -> None:
     metrics.lock_time[lane] += TICK * moving * (deepest > LOCKED_SLIP)
     metrics.lateral_deviation[lane] = at_least(metrics.lateral_deviation[lane], offset)
     metrics.spun[lane] = at_least(spun, 1.0 if driver.alignment[lane] < 0.0 else 0.0)
-    metrics.stopped[lane] = tile.episode.ended[lane] = 1.0 if stopped else 0.0
+    metrics.stopped[lane] = 1.0 if stopped else 0.0
+    metrics.rolled[lane] = cost.rollover[lane] = 1.0 if has_overturned(car, lane) else 0.0
+    tile.episode.ended[lane] = at_least(metrics.stopped[lane], metrics.rolled[lane])
 
 
 @each_wheel

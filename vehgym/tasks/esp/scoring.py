@@ -21,9 +21,9 @@ from vehgym.sim.layout import (
     side_of,
     total,
 )
+from vehgym.sim.tick import has_overturned
 
 SPIN_ANGLE = math.radians(30.0)  # of sideslip
-ROLLOVER_ANGLE = math.radians(20.0)
 _MOVING = 3.0  # m/s below which sideslip means nothing
 _STOPPED = 1.0  # m/s
 _YAW_TOLERANCE, _YAW_UNIT, _WORST_YAW = 0.02, 0.1, 4.0  # rad/s, rad/s, units
@@ -47,7 +47,7 @@ METRICS = (
     Signal("yaw_rate_error", "rad/s", "root mean square, against the true reference"),
     Signal("speed_loss", "m/s", "speed at the start less that at the end"),
     Signal("spun", "", "1 if the sideslip passed 30°"),
-    Signal("rolled", "", "1 if the roll angle passed 20°, which ends the episode"),
+    Signal("rolled", "", "1 if roll or pitch passed 20°, which ends the episode"),
     Signal("lift_time", "s", "with both wheels of one side off the road"),
     Signal("lateral_deviation", "m", "greatest distance from the driver's line; 0 with a robot"),
     Signal("cone_hit", "", "1 if the body crossed a line of cones"),
@@ -102,7 +102,7 @@ def score(tile: Tile, lane: int, model: Record) -> None:
     yawing = clamp((abs(error) - _YAW_TOLERANCE) * (1.0 / _YAW_UNIT), 0.0, _WORST_YAW)
     sliding = sideslip / at_least(sideslip_limit(friction), _LEAST_SIDESLIP_LIMIT)
     sliding = sliding * sliding if sliding < 1.0 else 2.0 * at_most(sliding, _WORST_SIDESLIP) - 1.0
-    spun, rolled = metrics.spun[lane], 1.0 if abs(car.roll[lane]) > ROLLOVER_ANGLE else 0.0
+    spun, rolled = metrics.spun[lane], 1.0 if has_overturned(car, lane) else 0.0
     metrics.spun[lane] = at_least(spun, 1.0 if sideslip > SPIN_ANGLE else 0.0)
     cost.yaw[lane], cost.sideslip[lane] = TICK * yawing, TICK * sliding
     cost.deviation[lane] = TICK * clamp(offset - _OFFSET_TOLERANCE, 0.0, _WORST_OFFSET)

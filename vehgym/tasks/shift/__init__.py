@@ -99,6 +99,7 @@ TASK = Task(
     begin=begin,
     tick=tick,
     describe=describe,
+    failures={"rolled": 1.0},
     period=0.5,
     longest_period=5.0,
     episodes=32,

@@ -6,6 +6,7 @@ from vehgym.physics.common import GRAVITY, at_least, clamp, lag_share
 from vehgym.physics.compiler import law
 from vehgym.physics.engine import FUEL_ENERGY
 from vehgym.sim.layout import TICK, Record, Signal, Tile
+from vehgym.sim.tick import has_overturned
 from vehgym.sim.trip import AHEAD
 
 _BODY_SHARE = lag_share(0.05, TICK)  # the seat filters what a passenger feels
@@ -17,6 +18,7 @@ COSTS = (
     Signal("shifts", "", "each shift"),
     Signal("jerk", "", "the squared jerk, integrated to m²/s⁵"),
     Signal("heat", "", "clutch heat in kJ"),
+    Signal("rollover", "", "rolling over"),
 )
 
 METRICS = (
@@ -26,6 +28,7 @@ METRICS = (
     Signal("jerk", "m/s³", "root mean square"),
     Signal("clutch_heat", "J", "in all clutches"),
     Signal("distance", "m", "driven"),
+    Signal("rolled", "", "1 if roll or pitch passed 20°, which ends the episode"),
 )
 
 SCORING = (
@@ -68,3 +71,6 @@ def score(tile: Tile, lane: int, model: Record, parts: Record) -> None:
     metrics.jerk[lane] = math.sqrt(task.jerk_sum[lane] * per_time)
     metrics.clutch_heat[lane] += tile.driveline.tick_heat[lane]
     metrics.shifts[lane], metrics.distance[lane] = shifts, distance
+    rolled = at_least(metrics.rolled[lane], 1.0 if has_overturned(car, lane) else 0.0)
+    cost.rollover[lane] = rolled - metrics.rolled[lane]
+    metrics.rolled[lane] = tile.episode.ended[lane] = rolled
