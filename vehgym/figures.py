@@ -1,19 +1,15 @@
 """Writing Matplotlib figures."""
 
-from pathlib import Path
 from typing import Any
 
-from vehgym.storage import PathLike, check_writable, replacing
+from vehgym.storage import PathLike, check_name, check_writable, replacing
 
 PICTURE_SUFFIXES = (".png", ".svg", ".pdf")
 
 
 def check_picture(path: PathLike) -> None:
     """Fail now, not after long work, if no figure can be saved there."""
-    if Path(path).suffix.lower() not in PICTURE_SUFFIXES:
-        raise ValueError(
-            f"cannot write {path}: a plot's name ends in {', '.join(PICTURE_SUFFIXES)}"
-        )
+    check_name(path, "a plot", *PICTURE_SUFFIXES)
     check_writable(path)
 
 

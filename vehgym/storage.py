@@ -7,7 +7,7 @@ import secrets
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tokenize import TokenError
@@ -49,6 +49,32 @@ def check_writable(path: PathLike) -> None:
         raise ValueError(f"cannot write {target}: {error.strerror or error}") from error
 
 
+def check_name(path: PathLike, kind: str, *suffixes: str) -> None:
+    """Refuse another format's suffix, so that a slip in a name costs no unrelated file."""
+    if Path(path).suffix.lower() not in suffixes:
+        choices = " or ".join(filter(None, (", ".join(suffixes[:-1]), suffixes[-1])))
+        raise ValueError(f"cannot write {path}: {kind}'s name ends in {choices}")
+
+
+def check_archive(path: PathLike, kind: str) -> None:
+    """Refuse to replace an archive of another kind: they all end in .npz."""
+    if Path(path).is_file() and zipfile.is_zipfile(path) and (found := kind_of(path)) != kind:
+        raise ValueError(
+            f"cannot write {path}: it holds {f'a {found}' if found else 'other data'},"
+            f" not a {kind}; choose another name, or remove it"
+        )
+
+
+def check_distinct(inputs: Sequence[PathLike], outputs: Sequence[Path]) -> None:
+    """Refuse an output that is also an input, or another output."""
+    files = [given for given in inputs if Path(given).exists()]
+    for count, path in enumerate(outputs):
+        if path.exists() and any(map(path.samefile, files)):
+            raise ValueError(f"{path} is an input; choose another file to write")
+        if path.resolve() in [earlier.resolve() for earlier in outputs[:count]]:
+            raise ValueError(f"{path} is named for two outputs")
+
+
 def write_archive(
     path: PathLike,
     kind: str,
@@ -57,6 +83,7 @@ def write_archive(
     arrays: Mapping[str, np.ndarray],
 ) -> None:
     """Write an .npz file of arrays with a JSON manifest beside them."""
+    check_archive(path, kind)
     header = json.dumps({"kind": kind, "format": version, **manifest}, allow_nan=False, indent=1)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=_FAST_DEFLATE) as archive:

@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -19,7 +20,7 @@ from vehgym.cli import main
 from vehgym.control.choose import choose
 from vehgym.hil import Ecu, Plant, open_bus
 from vehgym.hil.car import Car
-from vehgym.hil.protocol import COMMAND_ID, FIRST_READING_ID, STATUS_ID, checksum
+from vehgym.hil.protocol import COMMAND_ID, FIRST_READING_ID, STATUS_ID, Phase, checksum
 from vehgym.hil.split import get_split
 from vehgym.hil.unit import Unit
 from vehgym.hil.wire import open_wire
@@ -66,7 +67,7 @@ class Clock:
     tick = 0
 
     def __call__(self, message):
-        if message.arbitration_id == STATUS_ID:
+        if message.arbitration_id == STATUS_ID and message.data[0] != Phase.WAITING:
             self.tick = int.from_bytes(message.data[2:6], "little")
 
 
@@ -192,6 +193,39 @@ def test_the_unit_bridges_readings_that_were_spoiled():
     assert late["cycles"] == report["cycles"], "a unit must sit out a run whose cruise it missed"
     with pytest.raises(ValueError, match="does not run esp"):
         Ecu("esp", "none").run(Replay(sent))
+
+
+def test_in_real_time_prompt_answers_give_the_offline_stop():
+    """The bus holds each status until it is answered, so a busy machine makes no command late."""
+    answered, options = threading.Semaphore(0), {"scenario": "wet", "conditions": {"speed": 7.0}}
+
+    class Prompt(Faulty):
+        def send(self, message, timeout):
+            self._bus.send(message, timeout)
+            if message.arbitration_id == COMMAND_ID:
+                answered.release()
+            elif message.arbitration_id == STATUS_ID and message.data[0] != Phase.FINISHED:
+                assert answered.acquire(timeout=LONG)
+
+    plant, ecu = Plant(**options), Ecu("abs", "slip", action="valves", patience=LONG)
+    with (
+        open_bus("virtual", "paced") as one,
+        open_bus("virtual", "paced") as other,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        pool.submit(ecu.run, Prompt(other, None))
+        run = plant.run(Prompt(one, None))
+    offline = vehgym.record("abs", "slip", action="valves", **options)
+    np.testing.assert_array_equal(run["pressure"], offline["pressure"])
+    assert not run.meta["hil"]["lock_step"] and run.meta["hil"]["late_commands"] == 0
+
+
+def test_the_unit_refuses_a_plant_with_another_vehicle():
+    with open_bus("virtual", "other") as one, open_bus("virtual", "other") as other:
+        with pytest.raises(ValueError, match="no control unit"):
+            Plant(vehicle="suv", wait=0.1).run(one)
+        with pytest.raises(ValueError, match="another vehicle"):
+            Ecu("abs", "slip").run(other)
 
 
 def test_in_real_time_a_failing_bus_leaves_the_car_braking():

@@ -146,3 +146,32 @@ def test_the_open_differential_lets_the_wheel_on_ice_limit_both():
 def test_bad_input_is_named(name, overrides, message):
     with pytest.raises(ValueError, match=message):
         vehgym.rig(name, **overrides)
+
+
+@pytest.mark.parametrize("name", ["quarter-car", "half-car"])
+def test_a_steps_figures_do_not_depend_on_the_duration(name):
+    assert figures(name, road="step", duration=5) == approx(figures(name, road="step", duration=9))
+    meta = vehgym.rig(name, road="step", height=0.001, speed=0.5, sweep=[0.5, 10]).meta
+    assert meta["figures"]["rms_acceleration"] is None and meta["sweep"]["speed"] == [10]
+    assert meta["notes"][0].startswith("At 0.5 m/s, there are no figures")
+
+
+def test_the_ride_rigs_carry_a_vehicles_weight():
+    def loads(name, **changes):
+        options = {"road": "flat", "gravity": G, "duration": 0.1, "sweep": [], **changes}
+        return vehgym.rig(name, vehicle="suv", **options)["fz"][0]
+
+    body = 1900 * G * np.array([1.49, 1.36]) / 2.85
+    assert loads("half-car") == approx(body)
+    assert loads("half-car-4dof") == approx(body / 2 + 55 * G)
+    assert loads("quarter-car") == approx(body[0] / 2 + 55 * G)
+    assert loads("quarter-car", mass=300) == approx(355 * G)
+
+
+@pytest.mark.parametrize("gravity", [0.0, G])
+def test_a_note_says_when_the_tire_would_leave_the_road(gravity):
+    per_meter = -vehgym.rig("quarter-car", sweep=[], height=1.0)["fz"].min()
+    for share in (0.9, 1.1):
+        height = share * (229 + 32) * G / per_meter
+        notes = vehgym.rig("quarter-car", sweep=[], height=height, gravity=gravity).meta["notes"]
+        assert any("leave the road" in note for note in notes) == (share > 1)

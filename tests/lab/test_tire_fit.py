@@ -165,3 +165,14 @@ def test_plot_draws_families(over, figure, ratio, tmp_path):
 def test_warmth_softens_cx_alone(tire):
     cool, warm = (np.array(forces(tire, 1e-4, 1e-4, temperature=t)) for t in (25.0, 65.0))
     assert warm / cool == approx([0.8, 1.0], rel=2e-3)
+
+
+def test_the_report_gives_the_written_tires_own_error(tmp_path):
+    data, tire = write_csv(tmp_path / "rig.csv", measure()), tmp_path / "tire.toml"
+    report = json.loads(command("fit", data, "--out", tire, "--json"))
+    rows, errors = fit(data).data, report["written_rms_error"]
+    for name, road in (("dry", "dry"), ("its surface", report["files"]["surface"])):
+        gaps = np.array(forces(tire, rows.slip, rows.slip_angle, rows.load, road)) - rows.forces
+        assert errors[name] == approx(np.sqrt(np.nanmean(gaps**2)), rel=0.25)
+    assert errors["dry"] > 2 * errors["its surface"]
+    assert f"surface={report['files']['surface']}" in " ".join(report["notes"])

@@ -31,6 +31,8 @@ def rerun(recording: Recording, controller: ControllerLike | None = None) -> Rec
     options, observations, meta = batch.options, batch.reset(), recording.meta
     ended = 0
     if controller is None:
+        if "action" not in recording:
+            raise ValueError("this recording holds no actions; name a controller to run it again")
         named = {"controller": meta["controller"]} if "controller" in meta else {}
         for action in recording["action"][1 :: options.ticks_per_decision]:
             if ended := batch.step(action[None])[1]:
@@ -51,7 +53,7 @@ def _rebuild(recording: Recording) -> Batch:
     """A batch of one whose next episode is the recorded one."""
     if not isinstance(recording, Recording):
         raise ValueError(f"rerun takes a Recording, not a {type(recording).__name__}")
-    if "action" not in recording or recording.meta.get("task") not in TASK_NAMES:
+    if recording.meta.get("task") not in TASK_NAMES:
         raise ValueError(f"only an episode of a task can be run again: {', '.join(TASK_NAMES)}")
     meta = recording.meta
     try:
@@ -60,7 +62,7 @@ def _rebuild(recording: Recording) -> Batch:
         batch.status["episodes"] = whole_number("episode", meta["episode"], 0, MAX_SEED)
     except KeyError as error:
         raise ValueError(f"cannot run this again: {_ORIGIN} lacks {error}") from None
-    except TypeError as error:
+    except (TypeError, OverflowError) as error:
         raise ValueError(f"cannot run this again: {_ORIGIN} is damaged ({error})") from None
     return batch
 

@@ -20,8 +20,14 @@ def run(
 ) -> None:
     """Run one episode and print its metrics."""
     from vehgym.bench.episodes import record
+    from vehgym.sim.recording import check_destination
+    from vehgym.storage import check_distinct
     from vehgym.tasks import get_task
 
+    if out is not None:
+        check_destination(out)
+        given = [*options.values(), *(options.get("conditions") or {}).values()]
+        check_distinct([each for each in given if isinstance(each, str | Path)], [out])
     recording = record(task, controller, seed, **options)
     if out is not None:
         recording.save(out)

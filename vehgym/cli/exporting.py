@@ -26,9 +26,9 @@ def recording(
     """Write a recording's channels as CSV or as a MATLAB file."""
     from vehgym.sim.interchange import EXPORTS
     from vehgym.sim.recording import load_recording
+    from vehgym.storage import check_name
 
-    if out.suffix.lower() not in EXPORTS:
-        raise ValueError(f"cannot write {out}: its name must end in {' or '.join(EXPORTS)}")
+    check_name(out, "an export", *EXPORTS)
     load_recording(source).save(out)
     output.note(f"Saved {out}")
 

@@ -49,11 +49,11 @@ def plant(
 ) -> None:
     """Run one episode in soft real time: send the sensors, and obey the commands."""
     from vehgym.hil import Plant
-    from vehgym.storage import check_writable
+    from vehgym.sim.recording import check_destination
     from vehgym.tasks import get_task
 
     if out is not None:
-        check_writable(out)
+        check_destination(out)
     conditions, options = arg.parse_pins(pins), _bus_options(bitrate, bus_options)
     node = Plant(task, scenario, vehicle, seed, conditions, lock_step, timeout, wait, patience)
     with _open(interface, channel, options, "a control unit") as bus:

@@ -19,15 +19,16 @@ def rig(
     json: arg.Json = False,
 ) -> None:
     """Run a test rig: print its key figures, and write a plot and a recording."""
+    from vehgym.figures import check_picture
     from vehgym.lab.plot import write_plot
     from vehgym.lab.rigs import get_rig, load_params, to_recording
-    from vehgym.storage import check_writable
+    from vehgym.sim.recording import check_destination
 
     chosen = get_rig(name)
     params = load_params(chosen, arg.parse_pins(pins))
     files = {"plot": out / f"{name}.png", "recording": out / f"{name}.npz"}
-    for path in files.values():
-        check_writable(path)
+    check_picture(files["plot"])
+    check_destination(files["recording"])
     outcome = chosen.run(params)
     run = to_recording(chosen, params, outcome)
     run.save(files["recording"])
@@ -40,4 +41,6 @@ def rig(
     for label, figure in outcome.figures.items():
         table.add_row(label, "none" if figure.value is None else f"{figure.shown:.5g}", figure.unit)
     output.show(table)
+    for note in outcome.notes:
+        output.show(note)
     output.note(f"Saved {files['plot']} and {files['recording']}")

@@ -29,7 +29,7 @@ def fit(
         Path | None, Option(help="Data, fit and residuals; default: beside it.")
     ] = None,
     surface_out: Annotated[
-        Path | None, Option(help="Also write the test surface, with the fitted fall-off.")
+        Path | None, Option(help="The surface with the fitted fall-off; default: beside it.")
     ] = None,
     base: Annotated[
         str | None, Option(help="The tire that gives what is not fitted; default: touring.")
@@ -47,32 +47,42 @@ def fit(
     from vehgym.lab import tire_files, tire_fit
     from vehgym.lab.tire_plots import draw_fit
     from vehgym.params.tire import load_tire
-    from vehgym.storage import check_writable, replacing
+    from vehgym.storage import check_distinct, check_name, check_writable, replacing
 
     out = out or _FOLDER / f"{data.stem}.toml"
     files = {"tire": out, "plot": plot or out.parent / f"{out.stem}.png"}
-    files |= {"surface": surface_out} if surface_out else {}
-    _check_distinct([data, Path(base or data)], list(files.values()))
+    files["surface"] = surface_out or out.parent / f"{out.stem}-surface.toml"
+    check_distinct([data, base or data], list(files.values()))
+    check_name(out, "a tire file", ".toml")
+    check_name(files["surface"], "a surface file", ".toml")
     result = tire_fit.fit(data, braking_positive=braking_positive, nominal_load=nominal_load)
     rest = load_tire(base or (data if tire_fit.is_tir(data) else "touring"))
     try:
-        texts = {out: tire_files.tire_toml(result, rest, data.name)}
-        if surface_out:
-            texts[surface_out] = tire_files.surface_toml(result, rest, data.name)
+        written = tire_files.write_up(result, rest, data.name, need_surface=bool(surface_out))
     except ValueError as error:
         raise ValueError(" ".join((f"{error}.", *result.notes))) from None
+    if "surface" not in written.texts:
+        del files["surface"]
     check_picture(files["plot"])
-    for path in texts:
-        check_writable(path)
-    for path, text in texts.items():
-        with replacing(path) as scratch:
+    for kind in written.texts:
+        check_writable(files[kind])
+    for kind, text in written.texts.items():
+        with replacing(files[kind]) as scratch:
             scratch.write_text(text, encoding="utf-8")
-    save_figure(draw_fit(result, data.name), files["plot"])
+    save_figure(draw_fit(result, data.name, written.forces), files["plot"])
+    errors = {road: result.error_of(forces) for road, forces in written.forces.items()}
+    advice = tire_files.advise(result, errors, files.get("surface"))
     if json:
-        output.show_json({**_describe(result), "files": {k: str(v) for k, v in files.items()}})
+        report = {"written_rms_error": errors, "notes": [*result.notes, *advice]}
+        output.show_json(
+            _describe(result) | report | {"files": {k: str(v) for k, v in files.items()}}
+        )
         return
     _show_fit(result)
-    output.note(f"Saved {' and '.join(map(str, files.values()))}")
+    gaps = " and ".join(f"{error:.0f} N on {road}" for road, error in errors.items())
+    for line in (f"The tire file's own RMS error is {gaps}.", *advice):
+        output.show(line)
+    output.note(f"Saved {', '.join(map(str, files.values()))}")
 
 
 @app.command()
@@ -126,9 +136,10 @@ def table(
 ) -> None:
     """Precompute a tire's forces over slip, slip angle and load."""
     from vehgym.lab.tire_export import check_suffix, make_table
+    from vehgym.storage import check_distinct
 
     out = out or _FOLDER / f"{Path(tire).stem}.npz"
-    _check_distinct([Path(tire)], [out])
+    check_distinct([tire], [out])
     sizes = {name: n for name, n in (("steps", steps), ("loads", loads)) if n is not None}
     made = make_table(tire, check_suffix(out) == ".h" or fixed, **sizes)
     made.save(out)
@@ -142,14 +153,6 @@ def table(
         f" {made.values.dtype}, {size / 1024:.0f} KiB; largest error {error:.2%} of peak force"
     )
     output.note(f"Saved {out}")
-
-
-def _check_distinct(inputs: list[Path], outputs: list[Path]) -> None:
-    for count, path in enumerate(outputs):
-        if any(path.exists() and given.exists() and path.samefile(given) for given in inputs):
-            raise ValueError(f"{path} is an input; choose another file to write")
-        if path.resolve() in [earlier.resolve() for earlier in outputs[:count]]:
-            raise ValueError(f"{path} is named for two outputs")
 
 
 def _describe(result: "TireFit") -> dict[str, Any]:

@@ -68,9 +68,10 @@ def plot(
     seed: arg.Seed = 0,
 ) -> None:
     """Draw a recording's traces with Matplotlib."""
+    from vehgym.figures import check_picture
     from vehgym.viewer import figure
 
-    figure.check_plot_name(out)
+    check_picture(out)
     runs = _gather(source, ghosts or (), controller, seed, options)
     figure.plot(runs[0], out, runs[1:], start=start, end=end, channels=channels or ())
     output.note(f"Saved {out}")
@@ -105,9 +106,13 @@ def _gather(
     """The run, then its ghosts. Files alone load no task and no controller."""
     import vehgym
     from vehgym.params.files import unknown
+    from vehgym.sim.interchange import EXPORTS
     from vehgym.storage import kind_of
     from vehgym.tasks import TASK_NAMES
 
+    for name in (source, *ghosts):
+        if Path(name).suffix.lower() in EXPORTS:
+            raise ValueError(f"cannot read {name}: it is an export; give the run's .npz recording")
     if source in TASK_NAMES:
         lead = vehgym.record(source, controller, seed, **options)
     elif source.isalpha() and not Path(source).exists():
@@ -120,8 +125,13 @@ def _gather(
     def read(ghost: str) -> "Recording":
         kind = kind_of(ghost)  # a policy is an .npz file too
         unreadable = kind is None and Path(ghost).suffix.lower() == ".npz"
-        if kind == "recording" or unreadable or "action" not in lead:
+        if kind == "recording" or unreadable:
             return vehgym.load_recording(ghost)
+        if lead.meta.get("task") not in TASK_NAMES:
+            raise ValueError(
+                f"{source} is not an episode of a task, so no controller can run on it;"
+                f" its ghost must be a recording, and {ghost} is not one"
+            )
         return vehgym.rerun(lead, ghost)
 
     return [lead, *map(read, ghosts)]

@@ -11,7 +11,7 @@ import numpy as np
 from vehgym.control.choose import ControllerLike
 from vehgym.export.c_text import c_list, c_string
 from vehgym.export.network import Network, describe_network
-from vehgym.storage import PathLike, replacing
+from vehgym.storage import PathLike, check_name, replacing
 from vehgym.tasks.task import OBSERVATION_LIMIT, Task
 
 _ASCII = str.maketrans({"−": "-", "·": " ", "²": "^2", "³": "^3", "°": "deg", "ω": "omega "})
@@ -53,6 +53,7 @@ def export_c(
     """Write `int NAME_act(const float signals[], float action[])`, which needs no library."""
     if not isinstance(name, str) or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
         raise ValueError(f"name must be a letter, then letters, digits or underscores: {name!r}")
+    check_name(out, "a C file", ".c", ".h")
     network = describe_network(task, controller)
     squashes = network.policy.manifest.activation == "tanh" and len(network.policy.layers) > 1
     parts = [

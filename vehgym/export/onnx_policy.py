@@ -10,7 +10,7 @@ import numpy as np
 from vehgym.control.choose import ControllerLike
 from vehgym.export.network import Network, describe_network
 from vehgym.extras import require
-from vehgym.storage import PathLike, replacing
+from vehgym.storage import PathLike, check_name, replacing
 from vehgym.tasks.task import OBSERVATION_LIMIT, Task
 
 _OPSET, _IR_VERSION = 13, 7  # of 2020, so that older importers read it
@@ -18,6 +18,7 @@ _OPSET, _IR_VERSION = 13, 7  # of 2020, so that older importers read it
 
 def export_onnx(task: str | Task, controller: ControllerLike, out: PathLike) -> None:
     """Write a model from `signals` [batch, inputs], in SI units, to `action` [batch, actions]."""
+    check_name(out, "an ONNX model", ".onnx")
     require("onnx")
     from onnx import TensorProto, helper
 

@@ -10,7 +10,15 @@ import numpy as np
 from vehgym.control.choose import ControllerLike, choose
 from vehgym.ecu.speed import CRUISE_READINGS
 from vehgym.hil.bus import Bus, Port
-from vehgym.hil.protocol import STATUS_ID, Frame, Phase, Protocol, counter_of, is_intact
+from vehgym.hil.protocol import (
+    STATUS_ID,
+    Frame,
+    Phase,
+    Protocol,
+    counter_of,
+    is_intact,
+    vehicle_hash,
+)
 from vehgym.hil.split import get_split
 from vehgym.hil.timing import PATIENCE, WAIT, spread
 from vehgym.hil.unit import Unit
@@ -45,7 +53,7 @@ class Ecu:
         self._split = split = get_split(task)
         options = resolve(split.task, vehicle=vehicle, action=action, history=history)
         self._wait, self._patience = WAIT.check(wait), PATIENCE.check(patience)
-        self._protocol = Protocol(split)
+        self._protocol, self._vehicle = Protocol(split), vehicle_hash(options.vehicle)
         self._unit = Unit(split, options, choose(split.task, controller))
         self._bad_checksums = 0
 
@@ -106,6 +114,8 @@ class Ecu:
                 phase, task, _, tick = map(int, protocol.decode(frame))
                 if task != self._split.number:
                     raise ValueError(f"the plant on this bus does not run {self._split.task.name}")
+                if phase == Phase.WAITING and tick not in (0, self._vehicle):
+                    raise ValueError("the plant runs another vehicle; give both nodes the same one")
                 counter = counter_of(frame)
                 parts = [frames.pop(identifier, None) for identifier in protocol.reading_ids]
                 values = [protocol.decode(p) for p in parts if p and counter_of(p) == counter]

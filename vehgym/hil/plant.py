@@ -10,7 +10,15 @@ import numpy as np
 
 from vehgym.hil.bus import Bus, Port
 from vehgym.hil.car import Car
-from vehgym.hil.protocol import COMMAND_ID, COUNTS, Phase, Protocol, counter_of, is_intact
+from vehgym.hil.protocol import (
+    COMMAND_ID,
+    COUNTS,
+    Phase,
+    Protocol,
+    counter_of,
+    is_intact,
+    vehicle_hash,
+)
 from vehgym.hil.split import get_split
 from vehgym.hil.timing import PATIENCE, WAIT, spread
 from vehgym.hil.watchdog import Watchdog
@@ -49,7 +57,7 @@ class Plant:
         options = resolve(split.task, scenario=scenario, vehicle=vehicle, conditions=conditions)
         self._lock_step, self._wait = lock_step, WAIT.check(wait)
         self._patience = PATIENCE.check(patience)
-        self._protocol = Protocol(split)
+        self._protocol, self._vehicle = Protocol(split), vehicle_hash(options.vehicle)
         cycles = math.ceil(TIMEOUT.check(timeout) / TICK - 1e-6)
         self._watchdog = Watchdog(self._protocol, split.at_rest, cycles)
         self._car = Car(split, options, seed)
@@ -141,7 +149,8 @@ class Plant:
         self._cycle += 1
         cycle, protocol = self._cycle, self._protocol
         frames = [] if readings is None else protocol.readings(cycle, readings)
-        status = protocol.status(cycle, phase, self._car.ticks, self._watchdog.fallback)
+        tick = self._vehicle if phase == Phase.WAITING else self._car.ticks
+        status = protocol.status(cycle, phase, tick, self._watchdog.fallback)
         self._sent[cycle % COUNTS] = time.perf_counter()
         self._port.send([*frames, status])
         # After a missed deadline the schedule slips: catching up would leave the unit no time.

@@ -4,6 +4,8 @@ Each frame is six bytes of signals, a counter and a checksum. In every cycle the
 readings and then its status, all with one counter. The unit's command repeats that counter.
 """
 
+import json
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -13,8 +15,9 @@ import numpy as np
 
 from vehgym.extras import require
 from vehgym.hil.split import Split, get_split
+from vehgym.params.vehicle import Vehicle
 from vehgym.sim.layout import TICK
-from vehgym.storage import PathLike, replacing
+from vehgym.storage import PathLike, check_name, replacing
 from vehgym.tasks.task import Task
 
 COMMAND_ID, FIRST_READING_ID, STATUS_ID = 0x0F0, 0x100, 0x120  # a real bus sends the status last
@@ -52,7 +55,7 @@ _STATUS = (
     _Field("phase", "", "of the run", 8, choices={phase.value: phase.name for phase in Phase}),
     _Field("task", "", "1 for abs, 2 for esp", 7),
     _Field("fallback", "", "1 while the plant ignores the unit and brakes by the pedal", 1),
-    _Field("tick", "", f"time since the run began, in ticks of {TICK:g} s", 32),
+    _Field("tick", "", f"of {TICK:g} s since the run began; while waiting, the vehicle's hash", 32),
 )
 _SEAL = (
     _Field("counter", "", "the plant's cycle; a command repeats the one that it answers", 8),
@@ -74,6 +77,13 @@ def checksum(identifier: int, data: bytes) -> int:
     for byte in (identifier & 0xFF, identifier >> 8, *data[:7]):
         crc = _CRC[crc ^ byte]
     return crc ^ 0xFF
+
+
+def vehicle_hash(vehicle: Vehicle) -> int:
+    """Of its values to six digits, on which any two machines agree. Never 0, which is no claim."""
+    text = json.dumps(vehicle.model_dump(exclude={"name"}), sort_keys=True)
+    rounded = json.loads(text, parse_float=lambda number: f"{float(number):.6g}")
+    return zlib.crc32(json.dumps(rounded).encode()) or 1
 
 
 def is_intact(frame: Frame) -> bool:
@@ -135,6 +145,7 @@ class Protocol:
 
 def write_dbc(task: str | Task, out: PathLike) -> None:
     """Describe a task's frames for other CAN tools."""
+    check_name(out, "a CAN database", ".dbc")
     text = Protocol(get_split(task)).database.as_dbc_string()
     with replacing(out) as scratch:
         scratch.write_bytes(text.encode("ascii", "replace"))

@@ -51,6 +51,7 @@ class Outcome:
     figures: Mapping[str, Measure]
     columns: Mapping[str, list[str]] = field(default_factory=dict)  # of two-dimensional channels
     sweep: Mapping[str, Measure] = field(default_factory=dict)  # `speed`, and figures over it
+    notes: tuple[str, ...] = ()  # what a reader of the figures must know
 
     @property
     def time(self) -> np.ndarray:

@@ -4,8 +4,10 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from vehgym.figures import save_figure
+from vehgym.formats import PALETTE
 from vehgym.lab.definition import Outcome, Rig
-from vehgym.storage import PathLike, replacing
+from vehgym.storage import PathLike
 
 _WIDTH, _PANEL_HEIGHT, _DPI = 9.0, 1.9, 110  # inches, and dots to an inch
 
@@ -19,6 +21,7 @@ def write_plot(rig: Rig, outcome: Outcome, path: PathLike) -> None:
         _draw_sweep(parts[1], outcome)
     panels = parts[0].subplots(len(rig.panels), sharex=True, squeeze=False)[:, 0]
     for axes, (label, names) in zip(panels, rig.panels.items(), strict=True):
+        axes.set_prop_cycle(color=PALETTE)
         for name in names:
             channel = outcome.channels[name]
             legend = outcome.columns.get(name, name.replace("_", " "))
@@ -30,15 +33,14 @@ def write_plot(rig: Rig, outcome: Outcome, path: PathLike) -> None:
         if len(axes.lines) > 1:
             axes.legend(loc="center left", bbox_to_anchor=(1.0, 0.5), frameon=False)
     panels[-1].set_xlabel("time [s]")
-    with replacing(path) as scratch:
-        figure.savefig(scratch)
+    save_figure(figure, path)
 
 
 def _draw_sweep(figure: Any, outcome: Outcome) -> None:
     (_, speed), *figures = outcome.sweep.items()
     panels = figure.subplots(len(figures), sharex=True)
     for axes, (name, measure) in zip(panels, figures, strict=True):
-        axes.plot(speed.shown, measure.shown, ".-", linewidth=1.2)
+        axes.plot(speed.shown, measure.shown, ".-", color=PALETTE[0], linewidth=1.2)
         axes.set_title(f"{name.replace('_', ' ')} [{measure.unit}]", loc="left", fontsize="medium")
         axes.set_ylim(0.0, 1.1 * measure.shown.max() or 1.0)
         axes.grid(alpha=0.3)

@@ -1,6 +1,6 @@
 """The ride rigs: `quarter-car`, `half-car` and `half-car-4dof`."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -11,10 +11,22 @@ from vehgym.lab.ride_roads import RoadParams
 from vehgym.lab.schedule import Schedule, steps, within
 from vehgym.params.assets import quantity
 from vehgym.params.files import Params
+from vehgym.params.vehicle import Vehicle
+from vehgym.physics.common import GRAVITY
 from vehgym.sim.layout import AXLES, TICK
 
 _MOST_STEPS = 1_000_000
 _STEPS_PER_WAVE = 4
+_SETTLING = 2.0  # s after the last wheel meets a step, up to which the figures count
+
+
+class _Pass(NamedTuple):
+    """One run over the road."""
+
+    speed: float
+    figures: dict[str, Measure]
+    complete: bool  # whether it lasted long enough for its figures
+    lifts_off: bool
 
 
 class RideParams(RoadParams):
@@ -27,6 +39,11 @@ class RideParams(RoadParams):
 
     @property
     def model(self) -> Ride:
+        raise NotImplementedError
+
+    @staticmethod
+    def values_of(car: Vehicle) -> dict[str, Any]:
+        """The parameters that a vehicle sets, without its payload."""
         raise NotImplementedError
 
     def moment(self, times: np.ndarray) -> np.ndarray:
@@ -62,6 +79,12 @@ class QuarterCarParams(SpringsOnWheel, RideParams):
     def model(self) -> Ride:
         return Ride(self.mass, None, (self.corner(0.0),))
 
+    @staticmethod
+    def values_of(car: Vehicle) -> dict[str, Any]:
+        """A front corner."""
+        mass = 0.5 * car.body.mass * car.rear.distance / car.wheelbase
+        return {"mass": mass, **_axle_values(car, "front", SpringsOnWheel)}
+
 
 class Axle(Springs):
     distance: float = quantity("m", "from the center of mass", 0.1, 10.0)
@@ -92,6 +115,10 @@ class HalfCarParams(PitchingParams):
         )
         return Ride(self.mass, self.pitch_inertia, corners)
 
+    @staticmethod
+    def values_of(car: Vehicle) -> dict[str, Any]:
+        return _pitching_values(car, 1.0, Axle)
+
 
 class HalfCar4Params(PitchingParams):
     front: AxleOnWheel
@@ -101,6 +128,23 @@ class HalfCar4Params(PitchingParams):
     def model(self) -> Ride:
         corners = self.front.corner(self.front.distance), self.rear.corner(-self.rear.distance)
         return Ride(self.mass, self.pitch_inertia, corners)
+
+    @staticmethod
+    def values_of(car: Vehicle) -> dict[str, Any]:
+        return _pitching_values(car, 0.5, AxleOnWheel)
+
+
+def _pitching_values(car: Vehicle, share: float, form: type[Springs]) -> dict[str, Any]:
+    body = {"mass": share * car.body.mass, "pitch_inertia": share * car.body.pitch_inertia}
+    return body | {name: _axle_values(car, name, form) for name in ("front", "rear")}
+
+
+def _axle_values(car: Vehicle, name: str, form: type[Springs]) -> dict[str, float]:
+    values = getattr(car, name).model_dump()
+    values["wheel_mass"] = values["unsprung_mass"]
+    values["tire_stiffness"] = car.tire.vertical_stiffness
+    values["tire_damping"] = car.tire.vertical_damping
+    return {field: values[field] for field in form.model_fields}
 
 
 def run_ride(given: RideParams) -> Outcome:
@@ -112,7 +156,9 @@ def run_ride(given: RideParams) -> Outcome:
     }
     modes = {f"mode_{count}": Measure(mode, "Hz") for count, mode in enumerate(model.modes, 1)}
     columns = {name: list(AXLES) for name, (values, _) in channels.items() if values.ndim == 2}
-    return Outcome(channels, modes | _figures(given, fine), columns, _sweep(given, model))
+    own = _assess(given, model, given.speed, fine)
+    swept = [_assess(given, model, at, _drive(given, model, at)) for at in sorted(given.sweep)]
+    return Outcome(channels, modes | own.figures, columns, _sweep(swept), _notes([own, *swept]))
 
 
 def _drive(given: RideParams, model: Ride, speed: float) -> dict[str, Measure]:
@@ -146,34 +192,76 @@ def _drive(given: RideParams, model: Ride, speed: float) -> dict[str, Measure]:
     return channels
 
 
-def _figures(given: RideParams, channels: dict[str, Measure]) -> dict[str, Measure]:
-    """On waves, of the run's second half, when the start has died away."""
-    start = given.ticks * given.substeps // 2 if given.road in ("sine", "rough") else 0
+def _assess(given: RideParams, model: Ride, speed: float, channels: dict[str, Measure]) -> _Pass:
+    window = _window(given, model, speed)
 
     def of(name: str, statistic: Any) -> Measure:
         values, unit = channels[name]
-        return Measure(float(np.max(statistic(values[..., start:], axis=-1))), unit)
+        if window is None:
+            return Measure(None, unit)
+        return Measure(float(np.max(statistic(values[..., window], axis=-1))), unit)
 
     def amplitude(values: np.ndarray, axis: int) -> np.ndarray:
         return 0.5 * np.ptp(values, axis)
 
     moving = [name for name in ("heave", "pitch", "travel") if name in channels]
-    return {
+    figures = {
         **{f"{name}_amplitude": of(name, amplitude) for name in moving},
         "rms_acceleration": of("heave_acceleration", np.std),
         "rms_dynamic_load": of("fz", np.std),
     }
+    least = channels["fz"].value.min(axis=-1) + (0.0 if given.gravity else _static_loads(model))
+    return _Pass(speed, figures, window is not None, bool(np.any(least < 0.0)))
 
 
-def _sweep(given: RideParams, model: Ride) -> dict[str, Measure]:
-    speeds = sorted(given.sweep)
-    runs = [_figures(given, _drive(given, model, speed)) for speed in speeds]
-    if not runs:
+def _window(given: RideParams, model: Ride, speed: float) -> slice | None:
+    """The samples that the figures cover. None if the run ends too soon after a step."""
+    count, dt = given.ticks * given.substeps, TICK / given.substeps
+    if given.road != "step":  # on waves, the start must have died away
+        return slice(0 if given.road == "flat" else count // 2, None)
+    last = given.step_at + model.corners[0].x - model.corners[-1].x
+    if speed * (count * dt - _SETTLING) < last:
+        return None
+    return slice(max(int(given.step_at / speed / dt) - 1, 0), int((last / speed + _SETTLING) / dt))
+
+
+def _static_loads(model: Ride) -> np.ndarray:
+    """What each corner puts on the road at rest [N]."""
+    levers = np.abs([corner.x for corner in reversed(model.corners)])
+    shares = levers / levers.sum() if len(levers) > 1 else 1.0
+    wheels = np.array([corner.wheel.mass if corner.wheel else 0.0 for corner in model.corners])
+    return GRAVITY * (model.mass * shares + wheels)
+
+
+def _sweep(passes: list[_Pass]) -> dict[str, Measure]:
+    if not (passes := [each for each in passes if each.complete]):
         return {}
     return {
-        "speed": Measure(np.array(speeds), "km/h"),
-        **{n: Measure(np.array([run[n].value for run in runs]), runs[0][n].unit) for n in runs[0]},
+        "speed": Measure(np.array([each.speed for each in passes]), "km/h"),
+        **{
+            name: Measure(np.array([each.figures[name].value for each in passes]), unit)
+            for name, (_, unit) in passes[0].figures.items()
+        },
     }
+
+
+def _notes(passes: list[_Pass]) -> tuple[str, ...]:
+    short = (
+        f"there are no figures: the run must last until {_SETTLING:g} s after the last wheel meets"
+        " the step. Raise duration, or lower step_at."
+    )
+    airborne = (
+        "a real tire would leave the road. This linear one holds on, so trust no figure there."
+    )
+    speeds = {
+        short: {each.speed for each in passes if not each.complete},
+        airborne: {each.speed for each in passes if each.lifts_off},
+    }
+    return tuple(
+        f"At {', '.join(f'{speed:.3g}' for speed in sorted(found))} m/s, {words}"
+        for words, found in speeds.items()
+        if found
+    )
 
 
 QUARTER_CAR = Rig(

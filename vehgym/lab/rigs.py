@@ -7,14 +7,16 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from vehgym.lab.converter import CONVERTER
 from vehgym.lab.definition import Outcome, Rig, RigParams
 from vehgym.lab.driveline import DRIVELINE
 from vehgym.lab.front_drive import FRONT_DRIVE
-from vehgym.lab.gears import CONVERTER, GEAR_PAIR, PLANETARY
+from vehgym.lab.gears import GEAR_PAIR, PLANETARY
 from vehgym.lab.longitudinal import LONGITUDINAL
-from vehgym.lab.ride import HALF_CAR, HALF_CAR_4DOF, QUARTER_CAR
+from vehgym.lab.ride import HALF_CAR, HALF_CAR_4DOF, QUARTER_CAR, RideParams
 from vehgym.params.assets import FOLDERS, read_asset
 from vehgym.params.files import merge, unknown, validate
+from vehgym.params.vehicle import Vehicle, load_vehicle
 from vehgym.sim.recording import Recording
 
 _POWERTRAIN = (DRIVELINE, CONVERTER, GEAR_PAIR, PLANETARY, LONGITUDINAL, FRONT_DRIVE)
@@ -25,7 +27,7 @@ def rig(name: str, /, **overrides: Any) -> Recording:
     """Run a test rig, and record it every 10 ms. `meta["figures"]` holds its key figures.
 
     Keywords override its parameters. A part such as `gearbox` takes a name or a file in its place,
-    or a dictionary of changes.
+    or a dictionary of changes. A ride rig's `vehicle` fills in that car's masses and springs.
     """
     chosen = get_rig(name)
     params = load_params(chosen, overrides)
@@ -41,6 +43,11 @@ def get_rig(name: str) -> Rig:
 def load_params(chosen: Rig, overrides: Mapping[str, Any]) -> RigParams:
     """A key with dots, such as "engine.power", reaches into a part."""
     data = read_asset("rig", chosen.name)[0]
+    if "vehicle" in overrides and issubclass(chosen.params, RideParams):
+        overrides = dict(overrides)
+        if not isinstance(source := overrides.pop("vehicle"), str | os.PathLike | Vehicle):
+            raise ValueError(f"vehicle must be a name or a TOML file, not {source!r}")
+        data = merge(data, chosen.params.values_of(load_vehicle(source)))
     for key in sorted(overrides, key=lambda key: key.count(".")):  # a part, then changes to it
         (name, *inner), value = key.split("."), _plain(overrides[key])
         if name not in chosen.params.model_fields:
@@ -68,6 +75,7 @@ def to_recording(chosen: Rig, params: RigParams, outcome: Outcome) -> Recording:
             "sweep": {name: _plain(figure.value) for name, figure in outcome.sweep.items()},
             "figure_units": {name: figure.si_unit for name, figure in outcome.figures.items()},
             "columns": dict(outcome.columns),
+            "notes": list(outcome.notes),
         },
         outcome.columns,
     )

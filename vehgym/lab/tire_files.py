@@ -2,7 +2,12 @@
 
 import json
 from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
+
+from vehgym.lab.tire_curves import forces
 from vehgym.lab.tire_fit import TireFit
 from vehgym.params.files import FORMAT, Params, validate
 from vehgym.params.surface import Surface, load_surface
@@ -10,6 +15,13 @@ from vehgym.params.tire import TEST_SURFACE, Tire, grip_for_peak, nearest_allowe
 from vehgym.physics.tire import braking_peak
 
 _UNDETERMINED = "not determined by the data: the base tire's"
+OWN_SURFACE = "its surface"
+_NOTABLE = 0.01  # RMS error over load
+
+
+class Written(NamedTuple):
+    texts: dict[str, str]  # of the tire's file and the surface's
+    forces: dict[str, np.ndarray]  # by road: what that tire gives in each row of the data
 
 
 def fitted_tire(fit: TireFit, base: Tire) -> tuple[Tire, dict[str, str]]:
@@ -41,21 +53,50 @@ def fitted_tire(fit: TireFit, base: Tire) -> tuple[Tire, dict[str, str]]:
     return validate(Tire, fields, "the fitted tire does not suit a car"), origins
 
 
-def tire_toml(fit: TireFit, base: Tire, source: str) -> str:
-    tire, origins = fitted_tire(fit, base)
-    return _toml(tire, f"A Dugoff tire, fitted to {json.dumps(source)}.", origins)
-
-
-def surface_toml(fit: TireFit, base: Tire, source: str) -> str:
+def fitted_surface(fit: TireFit, tire: Tire) -> Surface:
     """The road on which the fitted tire gives the fitted curves, their fall-off included."""
     falloff = fit.get("falloff")
     if fit.mu is None or falloff is None:
         raise ValueError(f"a surface takes mu and falloff; falloff {fit.undetermined['falloff']}")
     fields = load_surface(TEST_SURFACE).model_dump()
-    fields |= {"friction": fit.mu / fitted_tire(fit, base)[0].grip, "falloff": max(falloff, 0.0)}
-    surface = validate(Surface, fields, "the fitted surface does not suit a car")
-    origins = {"friction": "the fitted mu over the tire's grip", "falloff": "fitted"}
-    return _toml(surface, f"The test surface of {json.dumps(source)}.", origins)
+    fields |= {"friction": fit.mu / tire.grip, "falloff": max(falloff, 0.0)}
+    return validate(Surface, fields, "the fitted surface does not suit a car")
+
+
+def write_up(fit: TireFit, base: Tire, source: str, need_surface: bool = False) -> Written:
+    """The tire's file, and its surface's if the data give one."""
+    tire, origins = fitted_tire(fit, base)
+    texts = {"tire": _toml(tire, f"A Dugoff tire, fitted to {json.dumps(source)}.", origins)}
+    roads = {TEST_SURFACE: load_surface(TEST_SURFACE)}
+    try:
+        surface = roads[OWN_SURFACE] = fitted_surface(fit, tire)
+    except ValueError:
+        if need_surface:
+            raise
+    else:
+        origins = {"friction": "the fitted mu over the tire's grip", "falloff": "fitted"}
+        texts["surface"] = _toml(surface, f"The test surface of {json.dumps(source)}.", origins)
+    rows = fit.data.slip, fit.data.slip_angle, fit.data.load
+    return Written(
+        texts, {name: np.array(forces(tire, *rows, road)) for name, road in roads.items()}
+    )
+
+
+def advise(fit: TireFit, errors: Mapping[str, float], surface_file: Path | None) -> list[str]:
+    """What to do where the written tire, with these RMS `errors` by road, is not the fit."""
+    margin, advice = _NOTABLE * fit.nominal_load, []
+    if errors[TEST_SURFACE] > errors.get(OWN_SURFACE, np.inf) + margin:
+        advice.append(
+            f"On {TEST_SURFACE}, the tire departs from the data, because a car takes friction's"
+            f" fall-off from the surface. For the fitted one, run with --set surface={surface_file}"
+        )
+    if min(errors.values()) > fit.rms_error + margin:
+        advice.append(
+            "A car cannot run this fit exactly: its load sensitivities are bounded, and what the"
+            " data leave open comes from --base and the surface. See the plot and the file's"
+            " remarks, and set --nominal-load to the load that matters most."
+        )
+    return advice
 
 
 def _toml(params: Params, title: str, origins: Mapping[str, str]) -> str:

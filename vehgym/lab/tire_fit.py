@@ -61,6 +61,7 @@ class TireFit:
     data: TireData = field(repr=False)
     fitted: np.ndarray = field(repr=False)  # the model's fx and fy in each row of `data`
     outliers: np.ndarray = field(repr=False)  # which of those forces lie far off
+    counted: np.ndarray = field(repr=False)  # which of them make up `rms_error`
 
     @property
     def cx(self) -> float | None:
@@ -77,6 +78,10 @@ class TireFit:
 
     def get(self, name: str) -> float | None:
         return self.estimates[name].value if name in self.estimates else None
+
+    def error_of(self, forces: np.ndarray) -> float:
+        """As `rms_error`, of another model's fx and fy in each row of `data`."""
+        return float(np.sqrt(np.mean((self.data.forces - forces)[self.counted] ** 2)))
 
 
 def fit(
@@ -201,4 +206,5 @@ def _report(
         data,
         fitted,
         outliers,
+        problem.used & ~outliers,
     )

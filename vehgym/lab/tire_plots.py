@@ -1,12 +1,13 @@
 """Figures of tire curves, and of a fit beside its data."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
+from vehgym.formats import PALETTE
 from vehgym.lab.tire_curves import ANGLES, ELLIPSE_ANGLES, SLIPS, Curves
 from vehgym.lab.tire_fit import TireFit
 
@@ -25,22 +26,26 @@ def draw_curves(family: Sequence[Curves]) -> Figure:
     for curves in family:
         tire = tires.index(curves.tire)
         color = conditions.index(curves.condition) if len(conditions) > 1 else tire
-        style = {"color": f"C{color}", "linestyle": _DASHES[tire % len(_DASHES)]}
+        style = {"color": PALETTE[color % len(PALETTE)], "linestyle": _DASHES[tire % len(_DASHES)]}
         along.plot(SLIPS, curves.fx * _KN, **style)
         across.plot(np.degrees(ANGLES), curves.fy * _KN, **style)
         ellipse.plot(curves.ellipse[0] * _KN, curves.ellipse[1] * _KN, linewidth=0.9, **style)
         labels.append(_plain(", ".join(filter(None, (curves.tire, curves.condition)))))
-    angles = ", ".join(f"{angle:.0f}" for angle in np.degrees(ELLIPSE_ANGLES))
+    rolling = len(SLIPS) // 2
+    for angle, fy in zip(np.degrees(ELLIPSE_ANGLES), family[0].ellipse[1][rolling], strict=True):
+        plate = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.8}
+        ellipse.text(0.0, fy * _KN, f"{angle:.0f}°", size=8, ha="center", va="center", bbox=plate)
     along.set(xlabel="slip", ylabel="fx [kN]", title="Pure slip", xticks=np.linspace(-1.0, 1.0, 5))
     across.set(xlabel="slip angle [deg]", ylabel="fy [kN]", title="Pure cornering")
-    ellipse.set(xlabel="fx [kN]", ylabel="|fy| [kN]", title=f"Friction ellipse at {angles}°")
+    ellipse.set(xlabel="fx [kN]", ylabel="|fy| [kN]", title="Friction ellipse by slip angle")
     for axes in (along, across, ellipse):
         axes.grid(alpha=0.3)
     figure.legend(along.lines, labels, loc="outside lower center", ncols=6, frameon=False)
     return figure
 
 
-def draw_fit(fit: TireFit, title: str) -> Figure:
+def draw_fit(fit: TireFit, title: str, written: Mapping[str, np.ndarray]) -> Figure:
+    """`written` has the forces of the tire's file, by the road that it runs on."""
     data = fit.data
     panels = [
         (index, name, slips, label)
@@ -61,12 +66,15 @@ def draw_fit(fit: TireFit, title: str) -> Figure:
         points = top.scatter(x[~far], measured[~far], c=data.load[rows][~far] * _KN, **dots)
         points.set_label("data")
         top.plot(x, fitted, ".", color="black", markersize=1.5, label="fit")
+        for (road, forces), color in zip(written.items(), PALETTE[1:], strict=False):
+            name_and_error = f"tire file on {road}: RMS {fit.error_of(forces):.0f} N"
+            top.plot(x, forces[index, rows] * _KN, ".", c=color, ms=1.5, label=name_and_error)
         if far.any():
             top.plot(x[far], measured[far], "x", color="red", markersize=4, label="outliers")
         bottom.scatter(x[~far], (measured - fitted)[~far], c=data.load[rows][~far] * _KN, **dots)
         bottom.axhline(0.0, color="black", linewidth=0.8)
         top.set(ylabel=f"{name} [kN]")
-        top.legend(loc=("upper left", "upper right")[index])
+        top.legend(loc=("upper left", "upper right")[index], fontsize="small", markerscale=2)
         bottom.set(xlabel=label, ylabel="data − fit [kN]")
     for axes in grid.flat:
         axes.grid(alpha=0.3)

@@ -9,7 +9,15 @@ import numpy as np
 from vehgym.params.vehicle import Vehicle
 from vehgym.sim.interchange import EXPORTS
 from vehgym.sim.layout import LANES, TICK, Layout
-from vehgym.storage import Arrays, PathLike, read_archive, write_archive
+from vehgym.storage import (
+    Arrays,
+    PathLike,
+    check_archive,
+    check_name,
+    check_writable,
+    read_archive,
+    write_archive,
+)
 
 FORMAT = 1
 _KIND = "recording"
@@ -72,11 +80,19 @@ class Recording(Mapping[str, np.ndarray]):
 
     def save(self, path: PathLike) -> None:
         """Write a file for `load_recording`; or, if the name ends in .csv or .mat, an export."""
+        check_destination(path)
         if export := EXPORTS.get(Path(path).suffix.lower()):
             export(self, path)
             return
         manifest = {"units": self.units, "labels": self.labels, "meta": self.meta}
         write_archive(path, _KIND, FORMAT, manifest, self._channels)
+
+
+def check_destination(path: PathLike) -> None:
+    """Fail now, not after a long run, if no recording can be saved there."""
+    check_name(path, "a recording", ".npz", *EXPORTS)
+    check_archive(path, _KIND)
+    check_writable(path)
 
 
 def load_recording(path: PathLike) -> Recording:

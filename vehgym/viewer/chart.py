@@ -57,7 +57,8 @@ class Chart:
                     canvas.circle(curve.color, complex(cursor, _y(value, axis, box)), 3)
         for curve, digits, place in self._readouts:
             value = curve.values[curve.run.at(time).index]
-            canvas.text(figure(value, digits), 12, theme.TEXT, True, midleft=place)
+            words = figure(value, digits) if np.isfinite(value) else "–"
+            canvas.text(words, 12, theme.TEXT, True, midleft=place)
 
     def time_at(self, x: float) -> float:
         """The time under a point; never one of the next page."""
@@ -106,7 +107,8 @@ class Chart:
         curves = sorted(plot.curves, key=lambda curve: curve.style != "dashed")
         for curve in reversed(curves):
             times, values = curve.between(self.start, self.start + self.span, round(box.width))
-            _stroke(canvas, curve, self._x(times) + 1j * _y(values, axis, box))
+            for part in np.ma.clump_unmasked(np.ma.masked_invalid(values)):
+                _stroke(canvas, curve, self._x(times[part]) + 1j * _y(values[part], axis, box))
         canvas.surface.set_clip(None)
 
 

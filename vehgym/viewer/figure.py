@@ -2,25 +2,24 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from vehgym.figures import check_picture, save_figure
 from vehgym.sim.recording import Recording
-from vehgym.storage import PathLike, replacing
+from vehgym.storage import PathLike
 from vehgym.viewer import theme, traces
 from vehgym.viewer.lettering import figure as format_figure
 from vehgym.viewer.playback import check_stretch
 from vehgym.viewer.plots import Plot
 from vehgym.viewer.run import Run, read_runs
-from vehgym.viewer.views import View, choose_view, describe
+from vehgym.viewer.views import OTHER_EPISODE, View, choose_view, describe
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-FORMATS = (".png", ".svg", ".pdf")
 MAX_PLOTS = 48
 _MOST_ROWS = 8
 _BUCKETS = 3000
@@ -31,11 +30,6 @@ _ON_PAPER = {
     theme.SERIES[0]: (0, 114, 178),
     theme.SERIES[4]: (140, 130, 0),
 }
-
-
-def check_plot_name(path: PathLike) -> None:
-    if Path(path).suffix.lower() not in FORMATS:
-        raise ValueError(f"cannot write {path}: a plot's name must end in .png, .svg or .pdf")
 
 
 def plot(
@@ -54,7 +48,7 @@ def plot(
     from matplotlib.figure import Figure
 
     if path is not None:
-        check_plot_name(path)
+        check_picture(path)
     runs = read_runs(recording, ghosts)
     view = choose_view(runs, channels)
     start, end = check_stretch(start, end, max(run.duration for run in runs))
@@ -75,17 +69,17 @@ def plot(
             axes.tick_params(labelbottom=True)
     figure.suptitle(_title(view, runs), parse_math=False, fontsize=11)
     if path is not None:
-        with replacing(path) as scratch:
-            figure.savefig(scratch)
+        save_figure(figure, path)
     return figure
 
 
 def _title(view: View, runs: Sequence[Run]) -> str:
     title, headline = ", ".join(filter(None, describe(view, runs[0]))), view.headline
-    finals = [(run.name, headline.final(run)) for run in runs] if headline else []
+    finals = [(run, headline.final(run)) for run in runs] if headline else []
     figures = [
-        f"{name} {format_figure(value, headline.digits)} {headline.unit}".strip()
-        for name, value in finals
+        f"{run.name} {format_figure(value, headline.digits)} {headline.unit}".strip()
+        + (f" ({OTHER_EPISODE})" if run.episode != runs[0].episode else "")
+        for run, value in finals
         if headline and value is not None
     ]
     return f"{title}\n{headline.title}: {', '.join(figures)}" if headline and figures else title

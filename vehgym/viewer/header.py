@@ -11,7 +11,7 @@ from vehgym.viewer.instruments.gearbox import gear_name
 from vehgym.viewer.lettering import figure, shorten
 from vehgym.viewer.run import SPIN_ANGLE, Moment
 from vehgym.viewer.traces import KMH
-from vehgym.viewer.views import Headline, View, describe
+from vehgym.viewer.views import OTHER_EPISODE, Headline, View, describe
 
 _TITLE_WIDTH, _WIDEST_CARD, _GAP = 230, 290, 8
 _ROOMY_CARD = 215  # from which the small print fits
@@ -56,7 +56,9 @@ def _draw_headline(card: Canvas, headline: Headline, moment: Moment, lead: Momen
     words = "–" if math.isnan(value) else figure(value, headline.digits) + unit
     place = card.text(words, 20, theme.TEXT, True, midright=(right, 16))
     note = headline.title
-    if final is None and headline.metric != "distance":
+    if moment.run.episode != lead.run.episode:
+        note = OTHER_EPISODE
+    elif final is None and headline.metric != "distance":
         note = "so far" if headline.unit else f"{note} so far"
     elif final is not None and best and moment.run is not lead.run:
         ratio = final / best

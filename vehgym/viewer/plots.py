@@ -29,7 +29,8 @@ class Curve:
         """Times and values that outline the curve over this stretch."""
         rows = self.rows(start, end)
         kept = extremes(self.values[rows], buckets)
-        kept = kept[np.isfinite(self.values[rows][kept])]
+        if self.style != "dashed":  # a sparse signal is bridged, but a reference's gap means none
+            kept = kept[np.isfinite(self.values[rows][kept])]
         return self.run.time[rows][kept], self.values[rows][kept]
 
 

@@ -1,5 +1,6 @@
 """A recording, ready to draw. Each channel is read and checked when it is first needed."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +21,7 @@ LEAST_LOCK_SPEED = 2.0  # m/s
 SPIN_ANGLE = 30.0  # degrees of sideslip
 
 _WIDTHS = {s.name: (s.width,) for s in (*CAR, *DRIVELINE) if s.per} | {"best_slip": (4,)}
+_EPISODE = ("seed", "episode", "conditions", "vehicle", "road", "cycle")  # keys of the meta
 _LARGEST = 1e12  # in any unit; no pixel can be found for much more
 
 
@@ -34,7 +36,7 @@ class Run:
         self.origin = read_meta(Origin, recording.meta)
         self.has_world = self.origin.task is not None or "axle_x" in recording.meta
         self._checked: dict[str, np.ndarray] = {}
-        self.time = self["time"] - recording["time"][:1]
+        self.time = self["time"] - _as_floats(recording["time"][:1])
         if not len(self.time) or (np.diff(self.time) <= 0.0).any():
             raise ValueError("cannot draw this recording: its time must have samples, and rise")
         self.duration = float(self.time[-1])
@@ -48,11 +50,11 @@ class Run:
                 raise ValueError(f"cannot draw this recording: it lacks the channel {name}")
             values = np.asarray(self.recording[name])
             shape = (np.size(self.recording["time"]), *_WIDTHS.get(name, ()))
-            if values.shape != shape or not _is_tame(values[self.rows]):
+            if values.shape != shape or not _is_tame(values := _as_floats(values[self.rows])):
                 raise ValueError(
                     f"cannot draw this recording: channel {name} must be finite, of shape {shape}"
                 )
-            self._checked[name] = values[self.rows]
+            self._checked[name] = values
         return self._checked[name]
 
     def __contains__(self, name: str) -> bool:
@@ -93,10 +95,18 @@ class Run:
         first = self.rows.start or 0
         return {
             name.removeprefix(REWARD_PREFIX): self[name].cumsum()
-            + np.nansum(self.recording[name][:first])
+            + np.nansum(_as_floats(self.recording[name][:first]))
             for name in self.recording
             if name.startswith(REWARD_PREFIX)
         }
+
+    @cached_property
+    def episode(self) -> str | None:
+        """Equal for runs that met the same car, road and noise. None outside a task."""
+        if self.origin.task in (None, "drive"):
+            return None
+        meta = self.recording.meta  # as JSON, since a file has lists where a fresh run has tuples
+        return json.dumps([meta.get(key) for key in _EPISODE], sort_keys=True, default=str)
 
     def at(self, time: float) -> "Moment":
         """The last sample up to `time` [s]. A run that has ended stays as it ended."""
@@ -143,6 +153,12 @@ class Moment:
     def locked(self) -> np.ndarray:
         braked = self["slip"] * np.sign(self["vx"]) < -LOCKED_SLIP
         return braked & (self.speed > LEAST_LOCK_SPEED)
+
+
+def _as_floats(values: np.ndarray) -> np.ndarray:
+    """A file may hold any type of number, and pygame takes few of them."""
+    with np.errstate(over="ignore"):
+        return np.asarray(values, np.float64)
 
 
 def _is_tame(values: np.ndarray) -> bool:

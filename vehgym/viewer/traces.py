@@ -140,7 +140,9 @@ def _slips(runs: Sequence[Run], wheel: int | None) -> Plot:
     which, curves = _wheels(runs, wheel, _slip)
     if "best_slip" in runs[0]:
         best = 100.0 * np.abs(runs[0]["best_slip"][:, shown_wheels(runs, wheel)[0]])
-        curves.append(reference(runs[0], best, "best" if which else "best FL"))
+        best[best > 100.0 * LOCKED_SLIP] = np.nan  # a curve that rises until lock has no peak
+        if np.isfinite(best).any():
+            curves.append(reference(runs[0], best, "best" if which else "best FL"))
     return Plot(f"Slip{which}", "%", curves, limits={"lock": 100 * LOCKED_SLIP}, fixed=SLIP_AXIS)
 
 

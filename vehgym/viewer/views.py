@@ -18,6 +18,8 @@ from vehgym.viewer.plots import Plot
 from vehgym.viewer.run import Moment, Run
 from vehgym.viewer.scene import Setting
 
+OTHER_EPISODE = "another episode"  # so its figure is no rival's
+
 
 @dataclass(frozen=True)
 class Headline:
@@ -52,7 +54,7 @@ def _distance(moment: Moment) -> float:
 
 def _peak_sideslip(moment: Moment) -> float:
     past = moment.run.recording["sideslip"][: (moment.run.rows.start or 0) + moment.index + 1]
-    return float(np.abs(past).max())
+    return float(np.abs(past.astype(float)).max())
 
 
 def _consumption(moment: Moment) -> float:
