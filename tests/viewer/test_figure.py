@@ -14,7 +14,7 @@ def test_a_comparison_has_the_replays_traces_and_the_reward(stop, locked_stop, t
     figure = plot(stop, tmp_path / "run.png", [locked_stop])
     assert [title.split()[0] for title in titles(figure)] == ["Speed", "Slip", "Brake", "Reward"]
     lead, ghost = figure.axes[0].lines[:2]
-    assert lead.get_ydata() == pytest.approx(3.6 * stop["vx"], abs=0.05)
+    assert lead.get_ydata() == pytest.approx(3.6 * np.abs(stop["vx"]), abs=0.05)
     assert np.array_equal(ghost.get_xdata(), locked_stop["time"])
     assert f"none {locked_stop.meta['metrics']['stopping_distance']:.1f} m" in figure.get_suptitle()
     with Image.open(tmp_path / "run.png") as image:

@@ -31,10 +31,7 @@ def draw_curves(family: Sequence[Curves]) -> Figure:
         across.plot(np.degrees(ANGLES), curves.fy * _KN, **style)
         ellipse.plot(curves.ellipse[0] * _KN, curves.ellipse[1] * _KN, linewidth=0.9, **style)
         labels.append(_plain(", ".join(filter(None, (curves.tire, curves.condition)))))
-    rolling = len(SLIPS) // 2
-    for angle, fy in zip(np.degrees(ELLIPSE_ANGLES), family[0].ellipse[1][rolling], strict=True):
-        plate = {"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.8}
-        ellipse.text(0.0, fy * _KN, f"{angle:.0f}°", size=8, ha="center", va="center", bbox=plate)
+    _label_angles(ellipse, max(family, key=lambda curves: curves.fy.max()))
     along.set(xlabel="slip", ylabel="fx [kN]", title="Pure slip", xticks=np.linspace(-1.0, 1.0, 5))
     across.set(xlabel="slip angle [deg]", ylabel="fy [kN]", title="Pure cornering")
     ellipse.set(xlabel="fx [kN]", ylabel="|fy| [kN]", title="Friction ellipse by slip angle")
@@ -42,6 +39,15 @@ def draw_curves(family: Sequence[Curves]) -> Figure:
         axes.grid(alpha=0.3)
     figure.legend(along.lines, labels, loc="outside lower center", ncols=6, frameon=False)
     return figure
+
+
+def _label_angles(axes: Any, curves: Curves) -> None:
+    """On alternate sides, since the ellipses of large angles nearly meet at the top."""
+    plate = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
+    for count, angle in enumerate(ELLIPSE_ANGLES):
+        row = np.abs(SLIPS - (-1) ** count * 0.5 * angle).argmin()
+        fx, fy = (force[row, count] * _KN for force in curves.ellipse)
+        axes.text(fx, fy, f"{np.degrees(angle):.0f}°", size=8, ha="center", va="center", bbox=plate)
 
 
 def draw_fit(fit: TireFit, title: str, written: Mapping[str, np.ndarray]) -> Figure:

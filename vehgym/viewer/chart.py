@@ -107,7 +107,7 @@ class Chart:
         curves = sorted(plot.curves, key=lambda curve: curve.style != "dashed")
         for curve in reversed(curves):
             times, values = curve.between(self.start, self.start + self.span, round(box.width))
-            for part in np.ma.clump_unmasked(np.ma.masked_invalid(values)):
+            for part in np.ma.clump_unmasked(np.ma.masked_invalid(values)) if len(values) else ():
                 _stroke(canvas, curve, self._x(times[part]) + 1j * _y(values[part], axis, box))
         canvas.surface.set_clip(None)
 
