@@ -33,12 +33,20 @@ def test_the_map_follows_the_cycles_on_a_plausible_amount_of_fuel(on_cycles):
 
 @pytest.mark.xdist_group("cycles")
 @pytest.mark.parametrize("cycle", CYCLES)
-def test_preview_is_the_best_baseline_and_the_agent_beats_the_map(on_cycles, cycle):
+def test_preview_is_the_best_baseline(on_cycles, cycle):
     score = {
         name: results["score"].mean() for (name, c), results in on_cycles.items() if c == cycle
     }
     assert score["preview"] > max(score["map"], score["greedy"])
-    assert score["agent"] > score["map"]
+
+
+@pytest.mark.xdist_group("cycles")
+def test_over_the_cycles_the_agent_closes_half_of_the_gap_from_the_map_to_preview(on_cycles):
+    agent, plain, preview = (
+        sum(on_cycles[name, cycle]["score"].mean() for cycle in CYCLES)
+        for name in ("agent", "map", "preview")
+    )
+    assert agent - plain > 0.5 * (preview - plain)
 
 
 @pytest.mark.parametrize("scenario", ["launch", "hill", "mixed"])

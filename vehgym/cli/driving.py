@@ -21,14 +21,14 @@ def drive(
     from vehgym.params.files import ASSETS, shipped
     from vehgym.params.surface import load_surface
     from vehgym.params.vehicle import load_vehicle
-    from vehgym.storage import check_writable
+    from vehgym.sim.recording import check_destination
     from vehgym.viewer import cockpit
 
     chosen, first = load_vehicle(vehicle), load_surface(surface)
     others = [name for name in shipped(ASSETS / "surfaces") if name != first.name]
     others.sort(key=lambda name: -load_surface(name).friction)
     if out is not None:
-        check_writable(out)
+        check_destination(out)
     cockpit.open_cockpit(parse_size(size))
     output.note("Starting the car. A first run also compiles the simulator.")
     car = Drive(chosen, surface)

@@ -26,9 +26,12 @@ def estimate(
 
     from vehgym.ecu.log import estimate
     from vehgym.figures import check_picture, save_figure
+    from vehgym.sim.recording import check_destination
 
     if out is not None and out.exists() and log.exists() and out.samefile(log):
         raise ValueError(f"{out} is the log itself; choose another file")
+    if out is not None:
+        check_destination(out)
     if plot is not None:
         check_picture(plot)
     run = estimate(log, vehicle)

@@ -8,6 +8,8 @@ from vehgym.params.files import Params, locate, merge, read_toml, unknown, valid
 from vehgym.storage import PathLike
 from vehgym.tasks.task import Task
 
+_EVOLUTION_COST = 0.15  # of a step, over that of one of PPO's
+
 
 class Recipe(Params):
     algo: str
@@ -31,7 +33,6 @@ class Recipe(Params):
 
 class Evolution(Params):
     share: float = Field(gt=0.0, lt=1.0, description="of the steps, at their end")
-    cost: float = Field(0.15, gt=0.0, description="of a step over PPO's; splits a time budget")
     pairs: int = Field(1024, gt=0, le=1 << 15, description="of envs that run at once")
     batch: int = Field(256, gt=1, description="finished pairs per update")
     other_vehicles: list[str] = Field([], description="that share half of the pairs")
@@ -64,7 +65,7 @@ class PpoRecipe(Recipe):
     def by_time(self) -> "PpoRecipe":
         if self.evolution is None:
             return self
-        cost = self.evolution.share * self.evolution.cost
+        cost = self.evolution.share * _EVOLUTION_COST
         total = 1.0 - self.evolution.share + cost
         evolution = self.evolution.model_copy(update={"share": cost / total})
         shares = {"imitation": self.imitation / total, "warm_up": self.warm_up / total}

@@ -123,8 +123,8 @@ def _check_sizes(table: Table) -> None:
     turning = expected > 1.0
     if turning.sum() < 10:
         return
-    low, high = np.percentile(np.abs(ay.values[turning]) / expected[turning], [20, 80])
-    if low > 2.0 or high < 0.4:
+    low, high = np.percentile(np.abs(ay.values[turning]) / expected[turning], [30, 70])
+    if low > 2.0 or high < 0.42:
         raise table.error(
             f"{ay.heading!r} is about {low if low > 2.0 else high:.2g} times what {speed.heading!r}"
             f" and {yaw_rate.heading!r} make it; check their units"
