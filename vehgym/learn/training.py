@@ -22,7 +22,7 @@ from vehgym.learn.ppo import PpoLearner
 from vehgym.learn.recipe import Recipe, load_recipe
 from vehgym.learn.replay import DqnLearner, SacLearner
 from vehgym.sim.conditions import condition
-from vehgym.storage import PathLike, check_archive
+from vehgym.storage import PathLike, check_archive, check_writable
 from vehgym.tasks import get_task
 from vehgym.tasks.options import Options, resolve, whole_number
 from vehgym.tasks.task import Task
@@ -85,6 +85,7 @@ def train(
             raise ValueError(
                 f"{folder} holds a trained agent; choose another folder, or resume, or overwrite"
             )
+        check_writable(folder / POLICY_FILE)
         check_archive(folder / POLICY_FILE, "policy")
 
     with _ONE_AT_A_TIME, _torch_settings(chosen):
