@@ -124,6 +124,21 @@ def test_forked_workers_equal_the_native_batch(task):
         forked.close()
 
 
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_sb3s_worker_processes_equal_its_native_batch(task):
+    from stable_baselines3.common.vec_env import SubprocVecEnv
+
+    native = vehgym.make_sb3(task.name, 2, seed=5)
+    forked = SubprocVecEnv([lambda: gym.make(task.env_id)] * 2, "fork")
+    try:
+        forked.seed(5)
+        assert_same(native.reset(), forked.reset())
+        actions = random_actions(native, 2)
+        assert_same(native.step(actions)[0], forked.step(actions)[0])
+    finally:
+        forked.close()
+
+
 def test_every_lane_loop_of_a_tick_is_vector_code(task):
     """Each long loop in the tick must have a twin that works on several lanes at once."""
     tick, batch = task.tick, gym.make_vec(task.env_id, LANES).batch
