@@ -99,7 +99,7 @@ def test_train_then_bench(command):
         ("run abs --vehicle no.toml", "not found"),
         ("run abs --set speed", "NAME=VALUE"),
         ("run abs --seed -1", "seed"),
-        ("run abs -c slip --out .", "folder"),
+        ("run abs -c slip --out .", "ends in .npz"),
         ("bench abs --episodes 0", "episodes"),
         ("bench abs -c agent --action valves", "trained with action"),
         ("train abs --out x --algo nope", "unknown algo"),

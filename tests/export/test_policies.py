@@ -106,6 +106,16 @@ def test_compiled_c_gives_the_policys_actions(case, tmp_path):
     np.testing.assert_allclose(actions, expected, rtol=0, atol=1e-5)
 
 
+def test_the_c_file_also_builds_in_single_precision(tmp_path, monkeypatch):
+    policy = make_policy("abs")
+    monkeypatch.setitem(globals(), "STRICT", [*STRICT, "-DPOLICY_REAL=float"])
+    export_c("abs", policy, source := tmp_path / "policy.c")
+    act, (signals, expected) = compile_c(source).policy_act, examples(policy)
+    actions = np.zeros(expected.shape, np.float32)
+    assert not any(call(act, *pair) for pair in zip(signals, actions, strict=True))
+    assert 0 < np.abs(actions - expected).max() < 1e-4
+
+
 def test_the_commands_name_the_inputs_and_c_refuses_nan(tmp_path, monkeypatch):
     policy = make_policy("abs", {"history": 2})
     policy.save(tmp_path / "mine.npz")
@@ -159,7 +169,7 @@ def test_what_cannot_be_exported_is_refused(export, tmp_path):
         (changed(action="valves"), "last layer"),
     ]:
         with pytest.raises(ValueError, match=message):
-            export("abs", controller, tmp_path / "out")
+            export("abs", controller, tmp_path / ("a.c" if export is export_c else "a.onnx"))
     assert not list(tmp_path.iterdir())
 
 

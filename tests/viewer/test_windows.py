@@ -118,7 +118,7 @@ def test_a_held_key_steps_on_but_toggles_once(player):
 
 @pytest.mark.parametrize(
     ("keys", "undo"),
-    [("+", "-"), ("=", "0"), (".", ","), ("\t", "\t"), ("ww", "www"), ("f", "f"), ("h", "\x1b")],
+    [("+", "-"), ("=", "0"), (".", ","), ("\t", "\t"), ("www", "ww"), ("f", "f"), ("h", "\x1b")],
 )
 def test_a_key_changes_the_picture_and_another_changes_it_back(player, keys, undo):
     before = on_screen()

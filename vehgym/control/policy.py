@@ -46,13 +46,15 @@ class Policy:
             raise ValueError(
                 f"the policy takes {inputs} inputs, not shape {np.shape(observations)}"
             )
-        values = np.array(observations, np.float32, order="C", ndmin=2)
+        # Sums in single precision would differ by 1e-4 between exports, on far-out observations.
+        values = np.array(observations, np.float32, ndmin=2).astype(float, order="C")
         activate = _ACTIVATIONS[self.manifest.activation]
         for depth, (weights, biases) in enumerate(self.layers):
-            outputs = np.empty((len(values), len(biases)), np.float32)
+            outputs = np.empty((len(values), len(biases)))
             _dense(activate(values) if depth else values, weights, biases, outputs)
             values = outputs
         actions = to_actions(values, self.manifest.action_levels, self.manifest.output)
+        actions = actions if self.manifest.action_levels else actions.astype(np.float32)
         return actions if np.ndim(observations) == 2 else actions[0]
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -156,4 +158,4 @@ def _dense(inputs: np.ndarray, weights: np.ndarray, biases: np.ndarray, out: np.
 def _term(values: np.ndarray, index: int) -> tuple[Any, Any]:
     """An input and its row of weights; past the last one, zero."""
     row = np.uint64(min(index, len(values) - 1))
-    return values[row] if index < len(values) else np.float32(0.0), row
+    return values[row] if index < len(values) else 0.0, row

@@ -16,19 +16,26 @@ from vehgym.tasks.task import OBSERVATION_LIMIT, Task
 
 _ASCII = str.maketrans({"−": "-", "·": " ", "²": "^2", "³": "^3", "°": "deg", "ω": "omega "})
 
+_REAL = """\
+/* Compile with -DPOLICY_REAL=float for a processor that is slow at double precision. */
+#ifndef POLICY_REAL
+#define POLICY_REAL double
+#endif
+typedef POLICY_REAL real;
+"""
 _DENSE = """\
-static void dense(const float *in, int inputs, const float *weights, const float *biases,
-                  float *out, int outputs) {
-    for (int o = 0; o < outputs; o++) out[o] = biases[o];
+static void dense(const real *in, int inputs, const float *weights, const float *biases,
+                  real *out, int outputs) {
+    for (int o = 0; o < outputs; o++) out[o] = (real)biases[o];
     for (int i = 0; i < inputs; i++)
-        for (int o = 0; o < outputs; o++) out[o] += in[i] * weights[i * outputs + o];
+        for (int o = 0; o < outputs; o++) out[o] += in[i] * (real)weights[i * outputs + o];
 }
 """
 _CLIP = """\
-static float clip(float x, float limit) { return x < -limit ? -limit : x > limit ? limit : x; }
+static real clip(real x, real limit) { return x < -limit ? -limit : x > limit ? limit : x; }
 """
 _LARGEST = """\
-static int largest(const float *values, int count) {
+static int largest(const real *values, int count) {
     int best = 0;
     for (int i = 1; i < count; i++)
         if (values[i] > values[best]) best = i;
@@ -37,12 +44,12 @@ static int largest(const float *values, int count) {
 """
 _TANH = """\
 /* tanh x = e / (e + 2) with e = exp(2x) - 1, found from a series at 2x / 64 by doubling. */
-static float squash(float x) {
-    const float size = clip(x < 0.0f ? -x : x, 9.0f) * (1.0f / 32.0f);
-    float e = 1.0f / 120.0f + size * (1.0f / 720.0f);
-    e = size + size * size * (0.5f + size * (1.0f / 6.0f + size * (1.0f / 24.0f + size * e)));
-    for (int i = 0; i < 6; i++) e *= e + 2.0f;
-    return (x < 0.0f ? -e : e) / (e + 2.0f);
+static real squash(real x) {
+    const real size = clip(x < 0 ? -x : x, 9) / 32;
+    real e = (1 + size / 6) / 120;
+    e = size + size * size * (1 + size * (1 + size * (1 + 24 * size * e) / 4) / 3) / 2;
+    for (int i = 0; i < 6; i++) e *= e + 2;
+    return (x < 0 ? -e : e) / (e + 2);
 }
 """
 
@@ -58,6 +65,7 @@ def export_c(
     squashes = network.policy.manifest.activation == "tanh" and len(network.policy.layers) > 1
     parts = [
         _preface(network, name),
+        _REAL,
         _tables(network, name),
         _CLIP,
         *([_TANH] if squashes or network.output == "tanh" else []),
@@ -107,7 +115,7 @@ def _tables(network: Network, name: str) -> str:
         "signal_units": [_ascii(port.unit) for port in network.inputs],
         "action_names": network.actions,
     }
-    numbers = {"per_scale": network.per_scale}
+    numbers = {}
     for depth, (weights, biases) in enumerate(network.policy.layers):
         numbers |= {f"weights_{depth}": weights, f"biases_{depth}": biases}
     lines = [
@@ -117,6 +125,8 @@ def _tables(network: Network, name: str) -> str:
     for table, each in texts.items():
         entries = "".join(f"    {c_string(text)},\n" for text in each)
         lines.append(f"const char *const {name}_{table}[{len(each)}] = {{\n{entries}}};")
+    scales = c_list(f"(real){value!r}" for value in network.per_scale.tolist())
+    lines.append(f"static const real per_scale[{len(network.inputs)}] = {{\n{scales}\n}};")
     for table, values in numbers.items():
         literals = c_list(f"{np.format_float_scientific(v, trim='0')}f" for v in values.flat)
         lines.append(f"static const float {table}[{values.size}] = {{\n{literals}\n}};")
@@ -128,16 +138,16 @@ def _function(network: Network, name: str) -> str:
     widths = [count, *(len(biases) for _, biases in layers)]
     tanh = network.policy.manifest.activation == "tanh"
     body = [
-        f"float {', '.join(f'x{depth}[{width}]' for depth, width in enumerate(widths))};",
+        f"real {', '.join(f'x{depth}[{width}]' for depth, width in enumerate(widths))};",
         f"for (int i = 0; i < {count}; i++) {{",
         "    if (!(signals[i] >= -3.4028234e38f && signals[i] <= 3.4028234e38f)) return 1;",
-        f"    x0[i] = clip(signals[i] * per_scale[i], {OBSERVATION_LIMIT:.1f}f);",
+        f"    x0[i] = (real)(float)clip((real)signals[i] * per_scale[i], {OBSERVATION_LIMIT:g});",
         "}",
     ]
     for depth, width in enumerate(widths[:-1]):
         x, following = f"x{depth}", f"x{depth + 1}, {widths[depth + 1]}"
         if depth:
-            activated = f"squash({x}[i])" if tanh else f"{x}[i] > 0.0f ? {x}[i] : 0.0f"
+            activated = f"squash({x}[i])" if tanh else f"{x}[i] > 0 ? {x}[i] : 0"
             body.append(f"for (int i = 0; i < {width}; i++) {x}[i] = {activated};")
         body.append(f"dense({x}, {width}, weights_{depth}, biases_{depth}, {following});")
     body += [*_output(network, f"x{len(layers)}", widths[-1]), "return 0;"]
@@ -154,5 +164,7 @@ def _output(network: Network, last: str, width: int) -> list[str]:
     if levels:
         spans = enumerate(zip(accumulate(levels), levels, strict=True))
         return [f"action[{i}] = largest({last} + {end - n}, {n});" for i, (end, n) in spans]
-    bounded = f"squash({last}[i])" if network.output == "tanh" else f"clip({last}[i], 1.0f)"
+    bounded = (
+        f"(float)squash({last}[i])" if network.output == "tanh" else f"(float)clip({last}[i], 1)"
+    )
     return [f"for (int i = 0; i < {width}; i++) action[i] = {bounded};"]

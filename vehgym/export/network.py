@@ -64,7 +64,7 @@ def describe_network(task: str | Task, controller: ControllerLike) -> Network:
     inputs, scales = zip(*(_find_input(task, n) for n in manifest.observation_names), strict=True)
     if list(scales) != manifest.observation_scales:
         raise ValueError("the policy was trained on observations with other scales")
-    per_scale = (1.0 / np.array(scales)).astype(np.float32)
+    per_scale = 1.0 / np.array(scales)
     title = f"Policy for {task.env_id}; call it every {manifest.period:g} s"
     network = Network(policy, list(inputs), per_scale, actions, kind.meaning, title)
     levels, width = network.levels, len(policy.layers[-1][1])

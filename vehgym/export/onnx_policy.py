@@ -23,13 +23,17 @@ def export_onnx(task: str | Task, controller: ControllerLike, out: PathLike) -> 
     from onnx import TensorProto, helper
 
     network, graph = describe_network(task, controller), _Graph()
-    values = graph.add("Mul", "signals", network.per_scale)
-    values = graph.clip(values, OBSERVATION_LIMIT)
+    values = graph.add("Cast", "signals", to=TensorProto.DOUBLE)
+    values = graph.clip(graph.add("Mul", values, network.per_scale), OBSERVATION_LIMIT)
+    for precision in (TensorProto.FLOAT, TensorProto.DOUBLE):  # an env's observation is float32
+        values = graph.add("Cast", values, to=precision)
     for depth, (weights, biases) in enumerate(network.policy.layers):
         if depth:
             values = graph.add(network.policy.manifest.activation.capitalize(), values)
-        values = graph.add("Gemm", values, weights, biases)
+        values = graph.add("Gemm", values, weights.astype(float), biases.astype(float))
     _add_output(graph, network, values)
+    if not network.levels:
+        graph.add("Cast", graph.nodes[-1].output[0], to=TensorProto.FLOAT)
     graph.nodes[-1].output[0] = "action"
 
     kind = TensorProto.INT64 if network.levels else TensorProto.FLOAT
@@ -74,7 +78,7 @@ class _Graph:
         return result
 
     def clip(self, values: str, limit: float) -> str:
-        return self.add("Clip", values, np.float32(-limit), np.float32(limit))
+        return self.add("Clip", values, np.float64(-limit), np.float64(limit))
 
 
 def _add_output(graph: _Graph, network: Network, values: str) -> None:
