@@ -101,7 +101,8 @@ def lane_change(names: Sequence[str], runs: Mapping[str, Summary]) -> str:
 def cycles(names: Sequence[str], runs: Mapping[str, Summary]) -> str:
     def closed(*chosen: str) -> str:
         total = {name: sum(mean(runs[f"`{c}`"], name) for c in chosen) for name in names}
-        return f"{(total['agent'] - total['map']) / (total['preview'] - total['map']):.0%}"
+        gap = total["preview"] - total["map"]
+        return f"{(total['agent'] - total['map']) / gap:.0%}" if gap > 1.0 else "hardly any gap"
 
     rows = [
         (f"`{c}`", *(number(mean(runs[f"`{c}`"], n, "fuel_l_per_100km")) for n in names), closed(c))
