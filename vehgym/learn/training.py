@@ -156,6 +156,7 @@ class _Run:
         if int(share * count) > int(self._checked_share * count):
             self._checked_share = share
             self._check()
+            self._clock = time.perf_counter()
         if self._progress is not None:
             score = journal.curve[-1]["validation_score"] if journal.curve else None
             self._progress(share, journal.steps, score)

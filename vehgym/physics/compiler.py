@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, overload, register_jitable
 
@@ -79,6 +80,27 @@ def hoisted(typing_context: Any, record: Any) -> Any:
         return local
 
     return local_type(record), copy
+
+
+@intrinsic
+def prefetch_after(typing_context: Any, record: Any, offset: Any) -> Any:
+    """Ask for the cache line `offset` bytes past a record's end. Any address is safe."""
+
+    def fetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        start = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        address = builder.gep(start, [builder.add(arguments[1], cgutils.intp_t(record.size))])
+        hints = [cgutils.int32_t(hint) for hint in (0, 2, 1)]  # read, second cache, data
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        name = "llvm.prefetch.p0"
+        builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [address, *hints])
+        return context.get_dummy_value()
+
+    return numba.types.none(record, numba.intp), fetch
+
+
+@intrinsic
+def size_of(typing_context: Any, record: Any) -> Any:
+    return numba.intp(record), lambda *_: cgutils.intp_t(record.size)
 
 
 def kernel(function: Callable[..., Any], *built_from: Callable[..., Any]) -> Any:

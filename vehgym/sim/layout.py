@@ -22,7 +22,7 @@ LANES = 32
 TICK = 0.01  # s between runs of the control unit, sensors, driver and road sampling
 WHEELS = ("fl", "fr", "rl", "rr")
 AXLES = ("front", "rear")
-_CACHE_LINE = 64
+CACHE_LINE = 64
 
 Tile = Any  # a record of per-lane arrays, or one of its groups
 Record = Any  # a record of plain numbers, shared by all lanes
@@ -81,8 +81,8 @@ class Layout:
     def allocate(self, cars: int) -> np.ndarray:
         """Tiles with zeroed lanes, aligned so that no vector load straddles two cache lines."""
         size = -(-cars // LANES) * self.dtype.itemsize
-        memory = np.zeros(size + _CACHE_LINE, np.uint8)
-        skip = -memory.ctypes.data % _CACHE_LINE
+        memory = np.zeros(size + CACHE_LINE, np.uint8)
+        skip = -memory.ctypes.data % CACHE_LINE
         return memory[skip : skip + size].view(self.dtype)
 
 

@@ -4,16 +4,17 @@ import math
 
 from vehgym.physics.brake import pump_supply, valve_rate
 from vehgym.physics.common import at_least, flush, rotate, sine_cosine
-from vehgym.physics.compiler import hoisted, law, routine
+from vehgym.physics.compiler import hoisted, law, prefetch_after, routine, size_of
 from vehgym.physics.tire import speed_fade
 from vehgym.physics.wheel import ackermann
 from vehgym.sim.car import VALVE_SLOTS
 from vehgym.sim.delay import delay_line
-from vehgym.sim.layout import TICK, Record, Tile, each_wheel, side_of
+from vehgym.sim.layout import CACHE_LINE, LANES, TICK, Record, Tile, each_wheel, side_of
 from vehgym.sim.road import sample_road
 from vehgym.sim.step import advance, patch_velocity
 
 _SLIP_FLOOR = 0.1  # m/s: the least speed by which reported slip is divided
+_PREFETCH_STEPS = 10
 _TIPPED = math.radians(20.0)
 _delay_valve = delay_line(VALVE_SLOTS)
 
@@ -39,6 +40,11 @@ def start_tick(tile: Tile, lanes: int, model: Record) -> None:
 @law
 def step_cars(tile: Tile, lanes: int, model: Record, substep: int) -> None:
     """`model` must be hoisted."""
+    if lanes == LANES:  # a large batch outgrows the cache: fetch the next tile while this one runs
+        share = size_of(tile) // _PREFETCH_STEPS
+        first = substep * share
+        for offset in range(first, first + share if substep < _PREFETCH_STEPS else 0, CACHE_LINE):
+            prefetch_after(tile, offset)
     for lane in range(lanes):
         advance(tile.car, lane, model, substep)
 
