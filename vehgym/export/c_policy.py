@@ -115,7 +115,7 @@ def _tables(network: Network, name: str) -> str:
         "signal_units": [_ascii(port.unit) for port in network.inputs],
         "action_names": network.actions,
     }
-    numbers = {}
+    numbers: dict[str, np.ndarray] = {}
     for depth, (weights, biases) in enumerate(network.policy.layers):
         numbers |= {f"weights_{depth}": weights, f"biases_{depth}": biases}
     lines = [
