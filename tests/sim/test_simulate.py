@@ -40,7 +40,6 @@ def test_every_option_changes_the_trace(change):
         ({"dt": 0.0}, "dt"),
         ({"surface": "tarmac"}, "unknown surface"),
     ],
-    ids=str,
 )
 def test_bad_input_is_named(bad, message):
     with pytest.raises(ValueError, match=message):
