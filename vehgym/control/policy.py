@@ -2,20 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from typing import Any, Literal
 
 import numpy as np
 
 from vehgym.control.interface import Context, Controller
+from vehgym.control.perceptron import Layers, Perceptron
 from vehgym.params.files import Params, validate
-from vehgym.physics.compiler import kernel, law
 from vehgym.storage import PathLike, read_archive, write_archive
 
 FORMAT = 1
 _KIND = "policy"
-_ACTIVATIONS: dict[str, Any] = {"tanh": np.tanh, "relu": lambda values: np.maximum(values, 0.0)}
-Layers = tuple[tuple[np.ndarray, np.ndarray], ...]  # weights [inputs, outputs] and biases
 
 
 class Manifest(Params):
@@ -46,16 +45,14 @@ class Policy:
             raise ValueError(
                 f"the policy takes {inputs} inputs, not shape {np.shape(observations)}"
             )
-        # Sums in single precision would differ by 1e-4 between exports, on far-out observations.
-        values = np.array(observations, np.float32, ndmin=2).astype(float, order="C")
-        activate = _ACTIVATIONS[self.manifest.activation]
-        for depth, (weights, biases) in enumerate(self.layers):
-            outputs = np.empty((len(values), len(biases)))
-            _dense(activate(values) if depth else values, weights, biases, outputs)
-            values = outputs
+        values = self._perceptron(np.array(observations, np.float32, order="C", ndmin=2))
         actions = to_actions(values, self.manifest.action_levels, self.manifest.output)
         actions = actions if self.manifest.action_levels else actions.astype(np.float32)
         return actions if np.ndim(observations) == 2 else actions[0]
+
+    @cached_property
+    def _perceptron(self) -> Perceptron:
+        return Perceptron(self.layers, self.manifest.activation)
 
     def arrays(self) -> dict[str, np.ndarray]:
         arrays: dict[str, np.ndarray] = {}
@@ -94,7 +91,9 @@ def read_layers(arrays: Mapping[str, np.ndarray], manifest: Manifest) -> Layers:
         if (
             weights is None
             or biases is None
-            or weights.shape != (width, *biases.shape)
+            or biases.ndim != 1
+            or not weights.size
+            or weights.shape != (width, len(biases))
             or not all(a.dtype == np.float32 and np.isfinite(a).all() for a in (weights, biases))
         ):
             raise ValueError(f"layer {depth} is missing, misshapen or not finite")
@@ -137,25 +136,3 @@ class PolicyController(Controller):
 
     def __call__(self, observations: np.ndarray) -> np.ndarray:
         return self._policy(observations.take(self._columns, axis=1))
-
-
-@kernel
-def _dense(inputs: np.ndarray, weights: np.ndarray, biases: np.ndarray, out: np.ndarray) -> None:
-    """Not BLAS: its rounding depends on the batch size, and a replay would leave its episode."""
-    for row in range(len(inputs)):
-        sums, values = out[row], inputs[row]
-        for output in range(len(biases)):
-            sums[output] = biases[output]
-        for first in range(0, len(weights), 4):  # four at once, since storing the sums is the cost
-            (a, i), (b, j) = _term(values, first), _term(values, first + 1)
-            (c, k), (d, m) = _term(values, first + 2), _term(values, first + 3)
-            for output in range(len(biases)):
-                near = a * weights[i, output] + b * weights[j, output]
-                sums[output] += near + (c * weights[k, output] + d * weights[m, output])
-
-
-@law
-def _term(values: np.ndarray, index: int) -> tuple[Any, Any]:
-    """An input and its row of weights; past the last one, zero."""
-    row = np.uint64(min(index, len(values) - 1))
-    return values[row] if index < len(values) else 0.0, row
