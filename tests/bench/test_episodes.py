@@ -1,3 +1,5 @@
+from threading import get_ident
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -16,6 +18,20 @@ def test_an_episode_is_the_same_in_any_run_and_in_its_recording(task, controller
     results = vehgym.evaluate(task, controller, episodes=140, seed=5, **options)
     metrics = vehgym.record(task, controller, seed=5 + 139, **options).meta["metrics"]
     assert metrics == {name: v[139] for name, v in results.items() if not np.isnan(v[139])}
+
+
+def test_threads_change_no_result_and_progress_stays_in_the_callers(monkeypatch):
+    runs, heard = [], []
+    for cores in (1, 3):
+        monkeypatch.setattr("vehgym.bench.episodes.usable_cores", lambda cores=cores: cores)
+        runs.append(
+            vehgym.evaluate(
+                "abs", "slip", 1501, 2, lambda n: heard.append((n, get_ident())), scenario="dry"
+            )
+        )
+    np.testing.assert_equal(*runs)
+    counts, threads = zip(*heard, strict=True)
+    assert sum(counts) == 2 * 1501 and set(threads) == {get_ident()}
 
 
 def test_a_function_scores_as_in_a_plain_gymnasium_loop():

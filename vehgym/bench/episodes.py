@@ -1,6 +1,8 @@
 """Running a controller on seeded episodes. Episode k of a run is the first of seed + k."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
+from threading import Event
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,11 @@ from vehgym.sim.recording import Recording
 from vehgym.tasks.batch import MAX_SEED, Batch
 from vehgym.tasks.options import Options, resolve, whole_number
 from vehgym.tasks.task import Task
+from vehgym.tasks.threads import run_split, usable_cores
 
 MAX_EPISODES = 10**7
+_LEAST_SHARE = 500  # episodes times ticks per decision; smaller shares mostly wait for the lock
+_MOST_SHARES = 4  # about a quarter of a step holds the interpreter lock
 Given = Mapping[str, np.ndarray]  # conditions that are not drawn: one value per episode
 Progress = Callable[[int], None]  # told how many more episodes have finished
 
@@ -65,21 +70,47 @@ def evaluate_seeds(
     """If `guarded`, a user's controller may fail: see `controller_failed` and `meta["errors"]`."""
     names = list(options.task.results)
     table, failed, errors = np.empty((len(names), len(seeds))), np.zeros(len(seeds)), {}
-    for batch, envs, numbers, causes in run_episodes(
-        options, choice, seeds, given, guarded=guarded
-    ):
-        table[:, numbers] = batch.results(envs)
-        for env, number in zip(envs, numbers, strict=True) if causes else ():
-            if env in causes:
-                failed[number], errors[int(seeds[number])] = 1.0, causes[env]
-        if progress is not None:
-            progress(len(envs))
+    shares = 1 if choice.foreign or not choice.batched else _shares(options, len(seeds))
+    finished: deque[int] = deque()  # counts that `progress` has yet to hear, in the caller's thread
+    over = Event()
+
+    def report() -> None:
+        while finished and progress is not None:
+            progress(finished.popleft())
+
+    def run_share(first: int, end: int) -> int:
+        own = {name: values[first:end] for name, values in (given or {}).items()}
+        for batch, envs, numbers, causes in run_episodes(
+            options, choice, seeds[first:end], own, guarded=guarded, alone=shares == 1
+        ):
+            table[:, first + numbers] = batch.results(envs)
+            for env, number in zip(envs, first + numbers, strict=True) if causes else ():
+                if env in causes:
+                    failed[number], errors[int(seeds[number])] = 1.0, causes[env]
+            finished.append(len(envs))
+            if first == 0:
+                report()
+            if over.is_set():
+                break
+        return 0
+
+    try:
+        run_split(run_share, (), len(seeds), shares)
+    finally:
+        over.set()
+    report()
     figures = dict(zip(names, table, strict=True))
     meta = {**describe_run(options), "controller": choice.name, "preview": choice.has_preview}
     meta |= {"episodes": len(seeds), "seed": int(seeds[0])}
     if guarded:
         figures["controller_failed"], meta["errors"] = failed, errors
     return Results(figures, meta)
+
+
+def _shares(options: Options, episodes: int) -> int:
+    """Threads with a batch and a controller each: the controller's time is then shared too."""
+    worthwhile = episodes * options.ticks_per_decision // _LEAST_SHARE
+    return max(1, min(usable_cores(), _MOST_SHARES, worthwhile, episodes))
 
 
 def count_seeds(seed: int, episodes: int) -> np.ndarray:
@@ -126,6 +157,7 @@ def run_episodes(
     given: Given | None = None,
     taped: bool = False,
     guarded: bool = False,
+    alone: bool = True,
 ) -> Iterator[tuple[Batch, np.ndarray, np.ndarray, Mapping[int, str]]]:
     """One episode for each seed.
 
@@ -134,7 +166,7 @@ def run_episodes(
     episodes = len(seeds)
     # Few enough lanes that each runs several episodes: lanes idle once the queue is empty.
     lanes = min(episodes, max(128, min(episodes // 8, 2048))) if choice.batched else 1
-    batch = Batch(options, lanes, taped=taped)
+    batch = Batch(options, lanes, None if alone else 1, taped)
     preview = [batch.trip] if choice.has_preview else []
     context = Context.of(options, lanes, *preview)
     controller = choice.build(context)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -109,7 +110,7 @@ class Task:
         """Where its recipes and policy are. A task from outside keeps them in `folder`."""
         return AGENTS / self.name if self.shipped else self.folder
 
-    @property
+    @cached_property
     def conditions(self) -> list[Condition]:
         return [s for s in self.layout.signals.values() if isinstance(s, Condition)]
 

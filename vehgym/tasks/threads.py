@@ -1,4 +1,4 @@
-"""Running one kernel call on several threads.
+"""Running one call on several threads.
 
 The kernels release the interpreter lock. numba's own threading is not used: its OpenMP layer kills
 forked children and resets torch's thread count.
@@ -28,10 +28,10 @@ def _pool(process: int, workers: int) -> ThreadPoolExecutor:
 
 
 def run_split(
-    call: Callable[..., int], arguments: tuple[Any, ...], tiles: int, threads: int
+    call: Callable[..., int], arguments: tuple[Any, ...], count: int, threads: int
 ) -> int:
-    """Sum `call(*arguments, first, end)` over equal slices of the tiles."""
-    pool = _pool(os.getpid(), threads - 1)
-    edges = [tiles * part // threads for part in range(threads + 1)]
+    """Sum `call(*arguments, first, end)` over equal slices of `count` tiles or episodes."""
+    pool = _pool(os.getpid(), max(threads - 1, 1))
+    edges = [count * part // threads for part in range(threads + 1)]
     others = [pool.submit(call, *arguments, *edges[p : p + 2]) for p in range(1, threads)]
     return call(*arguments, 0, edges[1]) + sum(other.result() for other in others)
