@@ -12,6 +12,7 @@ from scipy.signal import find_peaks
 from support import VEHICLES, G, vehicle
 
 from vehgym import load_vehicle, simulate
+from vehgym.params.files import ASSETS
 from vehgym.params.gearbox import load_gearbox
 
 BOXES = ("crcr", "countershaft")
@@ -36,6 +37,21 @@ def test_the_clutches_hold_each_ratio_to_four_digits(box, gear):
     run = simulate(car, speed=math.copysign(10, gear), gear=gear, throttle=0.6, duration=2)
     ratio = run["turbine_speed"] / run["output_speed"]
     assert ratio[100:] == approx(car.driveline.gearbox.ratios[gear], abs=5e-5)
+
+
+def test_a_sixth_clutch_does_the_work_of_its_twin(tmp_path):
+    """A box of this size has a compiled step of its own."""
+    text = (ASSETS / "gearboxes" / "crcr.toml").read_text(encoding="utf-8")
+    twin = re.search(r"\[clutches\.C\](.*?)\n\n", text, re.DOTALL)[1]
+    text = text.replace('2 = ["A", "C"]', '2 = ["A", "E"]') + f"[clutches.E]{twin}\n"
+    (tmp_path / "six.toml").write_text(text, encoding="utf-8")
+    five, six = (
+        simulate(with_gearbox(box), speed=8, gear=lambda t: 1 + (t > 1), throttle=0.4, duration=3)
+        for box in ("crcr", tmp_path / "six.toml")
+    )
+    assert six["vx"] == approx(five["vx"], rel=1e-4)
+    assert six["clutch_heat"][-1, 6] == approx(five["clutch_heat"][-1, 3], rel=0.01)
+    assert six["clutch_heat"][-1, 6] > 100
 
 
 def test_the_manuals_own_gearbox_drives(tmp_path):

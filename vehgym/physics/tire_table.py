@@ -57,7 +57,7 @@ def table_forces(
     gain = at_most(gain, REACH / at_least(abs(slip), abs(tan_alpha)))
     x, y = _position(slip * gain), _position(tan_alpha * gain)
     x = (CELLS << _CELL_BITS) + (x if slip >= 0.0 else -1 - x)
-    level = np.int64(clamp(load * grid.levels_per_load, 0.0, (LOADS - 1) * _INSIDE) * _WHOLE)
+    level = np.int32(clamp(load * grid.levels_per_load, 0.0, (LOADS - 1) * _INSIDE) * _WHOLE)
     node = ((level >> _WEIGHT_BITS) * ANGLES + (y >> _CELL_BITS)) * SLIPS + (x >> _CELL_BITS)
 
     heavier, wider = level & (_WHOLE - 1), (y >> (_CELL_BITS - _WEIGHT_BITS)) & (_WHOLE - 1)
@@ -67,7 +67,7 @@ def table_forces(
     c = _weigh(values, node + ANGLES * SLIPS, heavier - both)
     d = _weigh(values, node + (ANGLES + 1) * SLIPS, both)
 
-    along = (x & ((1 << _CELL_BITS) - 1)) * 2.0**-_CELL_BITS
+    along = np.int32((x & ((1 << _CELL_BITS) - 1)) >> (_CELL_BITS - 31)) * 2.0**-31
     fx = _between_halves((a[0] + b[0]) + (c[0] + d[0]), along)
     fy = _between_halves((a[1] + b[1]) + (c[1] + d[1]), along)
     scale = friction * load * (1.0 / (ONE * _WHOLE))
@@ -98,8 +98,9 @@ def _weigh(values: np.ndarray, node: Any, weight: Any) -> tuple[Any, Any]:
 
 @law
 def _between_halves(word: Any, share: float) -> Any:
-    start = np.float64(np.int64(np.uint32(word)) - (_WHOLE << 15))
-    end = np.float64(np.int64(word >> np.uint64(32)) - (_WHOLE << 15))
+    """Through 32-bit integers, since AVX2 has no vector instruction to convert wider ones."""
+    start = np.float64(np.int32(word - np.uint64(_WHOLE << 15)))
+    end = np.float64(np.int32((word >> np.uint64(32)) - np.uint64(_WHOLE << 15)))
     return start + share * (end - start)
 
 

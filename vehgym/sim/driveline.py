@@ -17,6 +17,7 @@ from vehgym.physics.engine import crank_torque
 from vehgym.sim.layout import TICK, Record, Signal, Tile, channel, slots
 
 CLUTCH_COUNT = MAX_ELEMENTS + 1
+USUAL_CLUTCHES = CLUTCH_COUNT - 1  # all gearboxes up to this size share one compiled step
 LOCKUP = 0  # the gearbox's elements follow, in the order of its file
 ENGINE, TURBINE, OUTPUT = range(CLUTCH_COUNT, CLUTCH_COUNT + 3)  # ports after the clutches'
 CLUTCHES = ("lockup", *slots(CLUTCH_COUNT)[1:])
@@ -47,8 +48,14 @@ DRIVELINE = (
 )
 
 
+@law
+def _clutches(parts: Record) -> int:
+    """How many the step solves. It is part of the record's type, and so known when compiling."""
+    return len(parts.stopping)
+
+
 def each_clutch(stage: Callable[..., None]) -> Callable[..., None]:
-    """Like `each_wheel`."""
+    """Like `each_wheel`, for a stage whose last argument is `parts`."""
     law(stage)
 
     def all_clutches(*arguments: Any) -> None:
@@ -58,7 +65,8 @@ def each_clutch(stage: Callable[..., None]) -> Callable[..., None]:
         stage(3, *arguments)
         stage(4, *arguments)
         stage(5, *arguments)
-        stage(6, *arguments)
+        if _clutches(arguments[-1]) > USUAL_CLUTCHES:
+            stage(6, *arguments)
 
     return law(all_clutches)
 
@@ -119,7 +127,7 @@ def _by_shafts(port: int, line: Tile, lane: int, parts: Record) -> float:
 @law
 def _by_clutches(port: int, line: Tile, lane: int, parts: Record) -> float:
     change = 0.0
-    for other in range(CLUTCH_COUNT):
+    for other in range(_clutches(parts)):
         change += parts.response[port, other] * line.clutch_torque[other, lane]
     return change
 
@@ -139,8 +147,8 @@ def _free_slips(index: int, line: Tile, lane: int, parts: Record) -> None:
 def solve_clutches(index: int, line: Tile, lane: int, parts: Record) -> None:
     """One Gauss-Seidel sweep, from the last step's torques: the torque that would stop the slip."""
     torque = parts.stopping[index, index] * line.free_slip[index, lane]
-    for turn in range(1, CLUTCH_COUNT):  # the newest torque comes last, so that less must wait
-        other = (index + turn) % CLUTCH_COUNT
+    for turn in range(1, _clutches(parts)):  # the newest torque comes last, so less must wait
+        other = (index + turn) % _clutches(parts)
         torque += parts.stopping[index, other] * line.clutch_torque[other, lane]
     most = line.capacity[index, lane]
     line.clutch_torque[index, lane] = clamp(torque, -most, most)

@@ -62,7 +62,8 @@ def arrange_ports(slips: Sequence[Port], engine: Port, turbine: Port, output: Po
 def describe_response(train: GearTrain, all_ports: Sequence[Port], dt: float) -> dict[str, Any]:
     """How each port answers a torque within one step, and what stops each clutch's slip."""
     response = dt * train.mobility(all_ports)
-    between = response[: ports.CLUTCH_COUNT, : ports.CLUTCH_COUNT].copy()
+    count = ports.CLUTCH_COUNT if all_ports[ports.USUAL_CLUTCHES] else ports.USUAL_CLUTCHES
+    between = response[:count, :count].copy()
     own = np.where(between.diagonal() > 0.0, between.diagonal(), np.inf)
     np.fill_diagonal(between, 1.0)
     return {"dt": dt, "response": response, "stopping": -between / own[:, None]}

@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from vehgym.params.files import UNPACKED
 from vehgym.physics.compiler import law
 
-LANES = 32
+LANES = 40  # not a power of two, or the rows of one lane would crowd into few of the cache's sets
 TICK = 0.01  # s between runs of the control unit, sensors, driver and road sampling
 WHEELS = ("fl", "fr", "rl", "rr")
 AXLES = ("front", "rear")
