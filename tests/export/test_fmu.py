@@ -198,6 +198,15 @@ def test_sensors_are_noisy_by_seed(car):
     assert first["sensed_ax"].tolist() == again["sensed_ax"].tolist() != other["sensed_ax"].tolist()
 
 
+def test_a_car_that_tips_over_ends_the_run_where_simulate_does(tmp_path_factory, capfd):
+    tall = vehicle("suv", body={"height": 1.3}, tire={"grip": 1.5})
+    fmu = build(tmp_path_factory, "declutched", vehicle=tall)
+    result = fmpy.simulate_fmu(str(fmu.path), stop_time=5, start_values={"steer": 0.2})
+    run = vehgym.simulate(tall, steer=0.2)
+    assert run.meta["rolled"] and "tipped over" in capfd.readouterr().out
+    assert (result["time"][-1], result["roll"][-1]) == approx((run["time"][-1], run["roll"][-1]))
+
+
 def test_a_saved_state_or_a_reset_repeats_the_run(car):
     def finish(time):
         slave.doStep(time, 101.0 - time)

@@ -21,6 +21,7 @@ from vehgym.sim.powertrain import POWERTRAIN, describe_powertrain
 from vehgym.sim.random import word_at
 from vehgym.sim.road import FAR, PATCH, ROAD, describe_surfaces, start_road, touch_road
 from vehgym.sim.sensors import SENSED, SENSOR_CONDITIONS, SENSOR_FAULTS, sense, start_sensors
+from vehgym.sim.tick import has_overturned
 
 _PARAMETERS = (
     simulate.SPEED,
@@ -127,11 +128,12 @@ def _entry_points(begin: Callable[..., None], advance: Callable[..., None]) -> t
         start_sensors(tile.faults, tile.conditions, 0, word_at(setup.seed, -1))
         sense(tile.sensed, tile.faults, tile.car, 0, setup.model)
 
-    def tick(tile: Tile, setup: Record) -> None:
+    def tick(tile: Tile, setup: Record) -> bool:
         _lay_road(tile, setup)
         _work_brakes(tile.car, tile.given)
         advance(tile, setup, _controls(tile.given))
         sense(tile.sensed, tile.faults, tile.car, 0, setup.model)
+        return has_overturned(tile.car, 0)
 
     return start, tick
 

@@ -34,7 +34,7 @@ typedef struct {
 #define MOST_TICKS 1e8   /* in one step */
 
 void vehgym_start(void *tile, void *setup);
-void vehgym_tick(void *tile, void *setup);
+int vehgym_tick(void *tile, void *setup); /* 1 once the car has tipped over */
 
 /* It holds no pointer, so a copy of its bytes is an FMU state. */
 typedef struct {
@@ -44,6 +44,7 @@ typedef struct {
     double start_time, time, ticks;
     Phase phase;
     int latched; /* the running tick has read its inputs */
+    int tipped;  /* the model holds no further */
     int changed; /* the outputs are older than the given values */
     char warned[SETTABLE];
     char guid[sizeof GUID];
@@ -99,8 +100,12 @@ static void advance(State *state) {
         if (!state->latched) latch(state);
         state->latched = goal < state->ticks + 1.0 - SLACK;
         if (state->latched) return;
-        vehgym_tick(state->tile, state->setup);
+        state->tipped = vehgym_tick(state->tile, state->setup);
         state->ticks += 1.0;
+        if (state->tipped) {
+            state->time = state->start_time + state->ticks * TICK;
+            return;
+        }
     }
 #else
     refresh(state);
@@ -209,6 +214,7 @@ fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean
     Instance *self = c;
     if (!self || self->state.phase != RUNNING)
         return report(self, fmi2Error, "%s is out of turn", __func__);
+    if (self->state.tipped) return report(self, fmi2Error, "the run has ended: the car tipped over");
     if (!(step >= 0.0 && step <= MOST_TICKS * TICK))
         return report(self, fmi2Error, "a step must be from 0 to %g s, not %g", MOST_TICKS * TICK, step);
     if (!(fabs(time - self->state.time) <= 0.01 * TICK))
@@ -216,7 +222,9 @@ fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean
                       time, self->state.time);
     self->state.time = time + step;
     advance(&self->state);
-    return fmi2OK;
+    if (!self->state.tipped) return fmi2OK;
+    return report(self, fmi2Discard, "the car has tipped over, which ends the run at %.9g s",
+                  self->state.time);
 }
 
 #define ACCESSORS(Type, kind, to_number)                                                          \
@@ -293,8 +301,8 @@ fmi2Status fmi2GetRealStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Rea
 }
 
 fmi2Status fmi2GetBooleanStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Boolean *value) {
-    if (kind != fmi2Terminated) return fmi2Discard;
-    *value = fmi2False;
+    if (!c || kind != fmi2Terminated) return fmi2Discard;
+    *value = ((Instance *)c)->state.tipped;
     return fmi2OK;
 }
 

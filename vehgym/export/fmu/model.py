@@ -35,7 +35,8 @@ class Variable:
 class Model:
     """`start(tile, setup)` gets a zeroed tile with the inputs and parameters in place.
 
-    `tick(tile, setup)` advances it. A model with no tick has no state: `start` gives its outputs.
+    `tick(tile, setup)` advances it, and returns whether the car has tipped over. A model with no
+    tick has no state: `start` gives its outputs.
     """
 
     identifier: str  # names the library, so it never holds a user's text
@@ -44,7 +45,7 @@ class Model:
     setup: np.ndarray
     variables: list[Variable]  # the outputs last
     start: Callable[[Any, Any], None]
-    tick: Callable[[Any, Any], None] | None = None
+    tick: Callable[[Any, Any], bool] | None = None
 
 
 def variables(

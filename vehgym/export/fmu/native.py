@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numba
 import numpy as np
@@ -64,18 +65,18 @@ def find_toolchain(target: str | None = None) -> Toolchain:
 
 
 def compile_object(
-    functions: Mapping[str, Callable[..., None]], records: Sequence[np.dtype], triple: str
+    functions: Mapping[str, Callable[..., Any]], records: Sequence[np.dtype], triple: str
 ) -> bytes:
     """Object code for any processor of the family, with only these names visible.
 
-    In C, each function takes one pointer per record.
+    In C, each function takes one pointer per record, and a `bool` comes back as an int.
     """
-    signature = numba.void(*map(numba.from_dtype, records))
     options = {name: OPTIONS[name] for name in ("error_model", "_nrt")}
     context = llvm.create_context()
     module = llvm.parse_assembly("", context)
     for name, function in functions.items():
-        compiled = numba.cfunc(signature, **options)(function)
+        result = numba.intc if function.__annotations__["return"] is bool else numba.void
+        compiled = numba.cfunc(result(*map(numba.from_dtype, records)), **options)(function)
         part = llvm.parse_assembly(compiled.inspect_llvm(), context)
         entry = part.get_function(compiled.native_name)
         # Hidden, or a host that loads two FMUs might bind one's calls to the other's core.
