@@ -205,6 +205,13 @@ def test_stress_finds_worse_than_chance_within_the_ranges_and_its_file_repeats_i
     assert np.array_equal(again["vx"], vehgym.load_recording(recording)["vx"])
 
 
+def test_stress_on_a_failure_that_never_comes_falls_back_on_the_score():
+    worst = vehgym.stress("abs", "slip", "spun", 3, scenario="dry")
+    assert worst.typical == worst.worst_drawn == worst.value == 0
+    drawn = vehgym.evaluate("abs", "slip", 2000, scenario="dry")["score"]
+    assert worst.recording.meta["metrics"]["score"] < drawn.min()
+
+
 def test_tuning_recovers_from_bad_gains_away_from_evaluation_seeds(monkeypatch, tmp_path):
     from vehgym.bench import tune as module
 

@@ -22,6 +22,7 @@ FILES = ("worst.toml", "worst.npz")
 _DRAWN = 2  # times the task's usual number of episodes, at random
 _STARTS = 3  # the worst episodes of as many different cases
 _TRIES = 64  # per round, at most
+_TIE_BREAK = 1e-9
 _HIGHER_IS_BETTER = ("score", "efficiency", "stopped")
 
 
@@ -82,7 +83,8 @@ def stress(
     _, case, worst_seed = max(found, key=lambda each: each[0])
     final = _only(resolved, case)
     recording = record_many(final, hunt.choice, np.array([worst_seed]))[0]
-    typical, worst_drawn = hunt.sign * np.median(badness), hunt.sign * badness.max()
+    values = badness.round() if metric in resolved.task.failures else badness
+    typical, worst_drawn = hunt.sign * np.median(values) + 0.0, hunt.sign * values.max() + 0.0
     return Worst(metric, float(typical), float(worst_drawn), int(worst_seed), final, recording)
 
 
@@ -93,6 +95,8 @@ def _only(options: Options, case: Case) -> Options:
 class _Hunt:
     def __init__(self, options: Options, choice: Choice, metric: str) -> None:
         self._options, self.choice, self._path = options, choice, options.task.results[metric]
+        # A failure is 0 or 1, which gives the search no slope: the score breaks its ties.
+        self._guide = _TIE_BREAK if metric in options.task.failures else 0.0
         self.sign = -1.0 if metric in _HIGHER_IS_BETTER or metric.startswith("reward_") else 1.0
 
     def run(
@@ -100,12 +104,18 @@ class _Hunt:
     ) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
         """Each episode's badness, case and conditions."""
         names = [condition.name for condition in options.task.conditions]
-        paths = [self._path, "episode.case", *(f"conditions.{name}" for name in names)]
+        paths = [
+            self._path,
+            "episode.score",
+            "episode.case",
+            *(f"conditions.{name}" for name in names),
+        ]
         table = np.empty((len(paths), len(seeds)))
         for batch, envs, numbers, _ in run_episodes(options, self.choice, seeds, given):
             table[:, numbers] = [batch.read(path, envs) for path in paths]
         badness = np.where(np.isnan(table[0]), np.inf, self.sign * table[0])
-        return badness, table[1].astype(int), dict(zip(names, table[2:], strict=True))
+        badness -= self._guide * table[1]
+        return badness, table[2].astype(int), dict(zip(names, table[3:], strict=True))
 
     def worsen(
         self, case: Case, seed: np.uint64, start: dict[str, float], badness: float, rounds: int
