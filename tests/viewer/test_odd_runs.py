@@ -1,24 +1,15 @@
-"""Ghosts that are no rivals, curves with no peak, and damaged files."""
-
-import io
-import json
-import random
-import zipfile
+"""Ghosts that are no rivals, curves with no peak, and odd channels."""
 
 import numpy as np
 import pytest
+from fuzz_support import ODD_TYPES
 from typer.testing import CliRunner
 
 import vehgym
 from vehgym import viewer
 from vehgym.cli import app
-from vehgym.control.policy import load_policy
 from vehgym.sim.recording import Recording
-from vehgym.tasks import get_task
 from vehgym.viewer.canvas import Canvas
-
-ODD_VALUES = [None, "x", [], {}, [[1]], True, 0, -1, 1e300, 10**400, float("nan")]
-ODD_TYPES = [bool, np.uint8, np.float16, np.longdouble, ">f4"]
 
 
 @pytest.mark.parametrize("change", [None, "seed", "conditions", "vehicle"])
@@ -78,47 +69,3 @@ def test_channels_of_any_type_are_drawn_as_their_values(kind, stop, edited, shot
     odd = {name: np.abs(stop[name]).astype(kind) for name in names}
     plain = {name: values.astype(float) for name, values in odd.items()}
     assert np.array_equal(*(shot(edited(stop, **each), 0.3).frame for each in (odd, plain)))
-
-
-def damage(content, rng):
-    """The archive with a byte, a value of its manifest or the type of an array changed."""
-    if rng.random() < 0.2:
-        place = rng.randrange(len(content))
-        return content[:place] + rng.choice([b"", b"\xff" + content[place + 1 :]])
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    manifest = inner = json.loads(members.pop("manifest.json"))
-    if rng.random() < 0.6:
-        inner = manifest.get("meta", manifest)
-        while isinstance(inner[key := rng.choice(list(inner))], dict) and inner[key]:
-            inner = inner[key]
-        inner[key] = rng.choice(ODD_VALUES)
-    else:
-        name, array = rng.choice(list(members)), io.BytesIO()
-        with np.errstate(all="ignore"):
-            np.save(array, np.load(io.BytesIO(members[name])).astype(rng.choice(ODD_TYPES)))
-        members[name] = array.getvalue()
-    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, member in {**members, "manifest.json": json.dumps(manifest)}.items():
-            archive.writestr(name, member)
-    return packed.getvalue()
-
-
-@pytest.mark.parametrize("kind", ["recording", "policy"])
-def test_a_damaged_file_is_refused_or_usable(kind, stop, edited, tmp_path):
-    path, source, usable = tmp_path / "file.npz", get_task("abs").agents / "policy.npz", set()
-    short = edited(stop, {"conditions": {**stop.meta["conditions"], "time_limit": 0.2}}, 21)
-    short.save(path)
-    content = (path if kind == "recording" else source).read_bytes()
-    for seed in range(50):
-        path.write_bytes(damage(content, random.Random(seed)))
-        try:
-            if kind == "policy":
-                vehgym.record("abs", load_policy(path), conditions={"time_limit": 0.1})
-            else:
-                viewer.render_frame(run := vehgym.load_recording(path), 10, size=(640, 360))
-                vehgym.rerun(run)
-            usable.add(True)
-        except ValueError:
-            usable.add(False)
-    assert usable == {True, False}

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, FiniteFloat, TypeAdapter, ValidationError
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from vehgym.storage import read_archive, write_archive
@@ -15,23 +15,26 @@ CHECKPOINT_FILE = "checkpoint.npz"
 FORMAT = 1
 _KIND = "checkpoint"
 
+Steps = Annotated[int, Field(ge=0, le=10**13)]
+Seconds = Annotated[float, Field(ge=0.0, le=1e9)]
+
 
 class Point(TypedDict):
-    steps: int
-    seconds: float
-    training_score: float | None
-    validation_score: float
+    steps: Steps
+    seconds: Seconds
+    training_score: FiniteFloat | None
+    validation_score: FiniteFloat
 
 
 @dataclass
 class Journal:
     settings: dict[str, Any]  # what must not change when the run is resumed
-    most_seconds: float | None
-    most_steps: int | None
-    seconds: float = 0.0
-    env_seconds: float = 0.0
-    steps: int = 0
-    resumptions: int = 0
+    most_seconds: Seconds | None
+    most_steps: Steps | None
+    seconds: Seconds = 0.0
+    env_seconds: Seconds = 0.0
+    steps: Steps = 0
+    resumptions: Annotated[int, Field(ge=0, le=10**6)] = 0
     curve: list[Point] = field(default_factory=list)  # one point per checkpoint
 
     @property

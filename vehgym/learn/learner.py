@@ -21,6 +21,7 @@ from vehgym.tasks.options import Options
 from vehgym.tasks.scenario import load_weights
 
 Pace = Callable[[], float]  # the share of the budget that is used; call it between updates
+_LARGEST = np.float64(1e18)  # its square still fits single precision
 _ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
 
 
@@ -95,14 +96,22 @@ class Learner(ABC):
             names = [name for name in state if name.startswith(f"{prefix}/")]
             return {name.split("/", 1)[1]: torch.tensor(state[name]) for name in names}
 
+        if not all((np.abs(array) < _LARGEST).all() for array in state.values()):
+            raise ValueError("a number is not finite, or far too large")
         self.model.policy.load_state_dict(under("network"))
-        for name, tensor in under("scalar").items():
-            self.scalars()[name].data.copy_(tensor)
+        for name, tensor in self.scalars().items():
+            tensor.data.copy_(under("scalar")[name])
         for number, optimizer in enumerate(self.optimizers()):
             moments: dict[int, dict[str, torch.Tensor]] = {}
             for name, tensor in under(f"optimizer{number}").items():
                 index, moment = name.split("/")
                 moments.setdefault(int(index), {})[moment] = tensor
+            parameters = [p for group in optimizer.param_groups for p in group["params"]]
+            for place, found in moments.items():  # Adam itself checks nothing before its next step
+                shape = parameters[place].shape
+                wanted = {"step": (), "exp_avg": shape, "exp_avg_sq": shape}
+                if {moment: tensor.shape for moment, tensor in found.items()} != wanted:
+                    raise ValueError("the optimizer's state does not fit the network")
             optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
 
 

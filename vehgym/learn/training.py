@@ -132,7 +132,7 @@ class _Run:
             try:
                 learner.set_state(state)
                 self._best = replace(self._best, layers=read_layers(best, self._best.manifest))
-            except (KeyError, RuntimeError, TypeError, ValueError):
+            except (LookupError, RuntimeError, TypeError, ValueError):
                 raise ValueError(f"the checkpoint in {self._folder} is damaged") from None
         self._save_checkpoint()  # at once, or resuming could take an older policy for this run's
         learner.envs.steps, learner.envs.seconds = journal.steps, journal.env_seconds
