@@ -18,7 +18,6 @@ from vehgym.learn.fleet import Fleet
 from vehgym.learn.learner import MeteredEnvs, Pace
 from vehgym.learn.recipe import Evolution
 
-_RIDGE = 0.003  # share of an input's own spread, and of the mean one, that is added to it
 _CALIBRATE_EVERY = 100  # updates
 _STRIDE, _SAMPLE = 16, 1 << 14  # steps between restarts; observations kept for calibrating
 _PAIR_SEEDS = 1 << 36  # above the seeds that the envs of this run began with
@@ -44,13 +43,13 @@ class _Perturbed:
             values = values if layer is self.layers[-1] else self._activate(values)
         return values
 
-    def calibrate(self, values: torch.Tensor, spread: float) -> None:
-        """Size each layer's changes so that they move the action by about `spread`."""
+    def calibrate(self, values: torch.Tensor, recipe: Evolution) -> None:
+        """Size each layer's changes so that they move the action by about the recipe's spread."""
         self._shapes, self._sizes = [], []
         for depth, layer in enumerate(self.layers):
             inputs = torch.nn.functional.pad(values, (0, 1), value=1.0).double()
             moments = inputs.T @ inputs / len(inputs)
-            ridge = _RIDGE * (moments.diag() + 0.1 * moments.diag().mean())
+            ridge = recipe.ridge * (moments.diag() + 0.1 * moments.diag().mean())
             shape = torch.linalg.inv(torch.linalg.cholesky(moments + ridge.diag()))
             shape = shape * self._visible if depth == 0 else shape
             self._shapes.append((shape / (inputs @ shape.T).square().sum(1).mean().sqrt()).float())
@@ -58,7 +57,7 @@ class _Perturbed:
             moved = self._rest(depth, sums + 0.01 * torch.randn_like(sums)) - self._rest(
                 depth, sums
             )
-            self._sizes.append(spread * 0.01 / float(moved.square().mean().sqrt()))
+            self._sizes.append(recipe.spread * 0.01 / float(moved.square().mean().sqrt()))
             values = self._activate(sums)
 
     def _rest(self, depth: int, sums: torch.Tensor) -> torch.Tensor:
@@ -115,7 +114,7 @@ def evolve(
                 if update:  # the first pairs only show what the inputs are like
                     actor.draw(due)
             if update < 10 or update % _CALIBRATE_EVERY == 0:
-                actor.calibrate(sample, recipe.spread)
+                actor.calibrate(sample, recipe)
         if (share := pace()) >= 1.0:
             return
         scale = 1.0 / (len(gains) * np.sqrt(np.mean(np.square(gains))) + 1e-12)

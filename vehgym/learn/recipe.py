@@ -37,6 +37,9 @@ class Evolution(Params):
     batch: int = Field(256, gt=1, description="finished pairs per update")
     other_vehicles: list[str] = Field([], description="that share half of the pairs")
     spread: float = Field(gt=0.0, description="by which each layer's change moves the action")
+    ridge: float = Field(
+        0.003, gt=0.0, description="share added to each input's variance; more spares rare states"
+    )
     rate: float = Field(gt=0.0, description="it falls to zero")
     momentum: float = Field(0.5, ge=0.0, lt=1.0, description="of the updates")
     evenness: float = Field(ge=0.0, le=1.0, description="1 counts gains relative to the score")
