@@ -8,13 +8,12 @@ from support import vehicle
 
 import vehgym
 from vehgym.physics.engine import FUEL_ENERGY
-from vehgym.tasks.esp import scoring
 from vehgym.viewer import grip, theme, traces
 from vehgym.viewer.axes import extremes, fit_axis
 from vehgym.viewer.chart import LEFT, RIGHT
 from vehgym.viewer.instruments.fuel_map import efficiencies
 from vehgym.viewer.picture import live_picture
-from vehgym.viewer.run import SPIN_ANGLE, Run, read_runs
+from vehgym.viewer.run import Run, read_runs
 from vehgym.viewer.views import choose_view
 
 LEAD, GHOST = theme.SERIES[:2]
@@ -45,7 +44,6 @@ def test_stability_traces_agree_with_the_metrics(swerve):
     turned = np.trapezoid(shown["Yaw rate", "deg/s", ""][:300], dx=0.01)
     assert turned == pytest.approx(math.degrees(swerve["yaw"][299] - swerve["yaw"][0]), abs=0.3)
     assert np.array_equal(shown["Yaw moment", "N·m", "requested"], swerve["control_moment"])
-    assert math.radians(SPIN_ANGLE) == scoring.SPIN_ANGLE
 
 
 def test_a_comparison_of_trips_shows_where_the_fuel_went(launch, episode):

@@ -7,12 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vehgym.formats import FAMILIAR, in_unit
 from vehgym.params.assets import quantity
 from vehgym.params.files import Params
 from vehgym.sim.layout import TICK
-
-# Units that people read more easily: the SI unit that each stands for, and how many make one.
-FAMILIAR = {"km/h": ("m/s", 3.6), "rpm": ("rad/s", 30.0 / math.pi), "kJ": ("J", 1e-3)}
 
 
 class RigParams(Params):
@@ -40,7 +38,7 @@ class Measure(NamedTuple):
 
     @property
     def shown(self) -> Any:
-        return self.value * FAMILIAR.get(self.unit, ("", 1.0))[1]
+        return in_unit(self.value, self.unit)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from vehgym.formats import KMH
+
 
 class Unit(NamedTuple):
     name: str
@@ -46,7 +48,7 @@ TIME = (
 )
 SPEED = (
     Unit("m/s", 1.0, "mps " + _per("m meter meters metre metres", _SECONDS)),
-    Unit("km/h", 1 / 3.6, "kph kmph " + _per("km kilometer kilometers kilometres", _HOURS)),
+    Unit("km/h", KMH, "kph kmph " + _per("km kilometer kilometers kilometres", _HOURS)),
     Unit("mph", 0.44704, _per("mi mile miles", _HOURS)),
 )
 RATIO = (

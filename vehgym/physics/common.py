@@ -9,6 +9,8 @@ AIR_DENSITY = 1.2  # kg/m³
 BAR = 1e5  # Pa
 STANDSTILL = 0.1  # m/s below which a car counts as stopped
 LOCKED_SLIP = 0.9  # beyond which a wheel counts as locked
+LEAST_LOCK_SPEED = 2.0  # m/s below which locks and braking efficiency no longer count
+SPIN_ANGLE = math.radians(30.0)  # of sideslip
 
 
 @law

@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from vehgym.params.vehicle import Vehicle
 from vehgym.sim.interchange import EXPORTS
-from vehgym.sim.layout import LANES, TICK, Layout
+from vehgym.sim.layout import TICK, Layout
 from vehgym.storage import (
     Arrays,
     PathLike,
@@ -136,25 +135,3 @@ def from_table(layout: Layout, table: np.ndarray, meta: Mapping[str, Any]) -> Re
             labels[name] = signal.per
         start += signal.width
     return Recording(channels, units, meta, labels)
-
-
-def describe_scene(
-    tiles: np.ndarray, index: int, vehicle: Vehicle, surfaces: tuple[str, str]
-) -> dict[str, Any]:
-    """What a viewer needs besides the channels: the car's shape and the road's."""
-    tile, lane = tiles[index // LANES], index % LANES
-    road = tile["road"]
-    return {
-        "vehicle": vehicle.model_dump(),
-        "axle_x": tile["car"]["axle_x"][:, lane].tolist(),
-        "road": {
-            "surfaces": list(surfaces),
-            **{
-                name: road[name][..., lane].tolist()
-                for name in ("friction", "falloff", "patch_x", "patch_y", "curvature")
-            },
-        },
-        "conditions": {
-            name: tile["conditions"][name][lane].item() for name in tile["conditions"].dtype.names
-        },
-    }

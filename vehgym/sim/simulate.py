@@ -16,8 +16,9 @@ from vehgym.sim.driveline_model import require_driveline
 from vehgym.sim.layout import TICK, Layout, Record, Tile, as_rows, pack
 from vehgym.sim.model import DEFAULT_STEP, describe_model
 from vehgym.sim.powertrain import POWERTRAIN, describe_powertrain, run_driven_tick, start_powertrain
-from vehgym.sim.recording import Recording, describe_scene, from_table
+from vehgym.sim.recording import Recording, from_table
 from vehgym.sim.road import ROAD, describe_surfaces, start_road, touch_road
+from vehgym.sim.scene import describe_scene
 from vehgym.sim.start import start_car
 from vehgym.sim.tick import has_overturned, run_tick
 from vehgym.storage import PathLike

@@ -8,7 +8,8 @@ import numpy as np
 
 from vehgym.sim.course import describe_course
 from vehgym.sim.layout import LANES, TICK
-from vehgym.sim.recording import Recording, describe_scene, from_table
+from vehgym.sim.recording import Recording, from_table
+from vehgym.sim.scene import describe_scene
 from vehgym.tasks.options import Options
 from vehgym.tasks.scenario import pin
 

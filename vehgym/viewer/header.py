@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from pygame import FRect
 
+from vehgym.formats import KMH
+from vehgym.physics.common import SPIN_ANGLE
 from vehgym.viewer import theme
 from vehgym.viewer.canvas import Canvas
 from vehgym.viewer.instruments.gearbox import gear_name
 from vehgym.viewer.lettering import figure, shorten
-from vehgym.viewer.run import SPIN_ANGLE, Moment
-from vehgym.viewer.traces import KMH
+from vehgym.viewer.run import Moment
 from vehgym.viewer.views import OTHER_EPISODE, Headline, View, describe
 
 _TITLE_WIDTH, _WIDEST_CARD, _GAP = 230, 290, 8
@@ -41,7 +42,7 @@ def _draw_card(card: Canvas, view: View, moment: Moment, lead: Moment) -> None:
     card.text(name, 15, run.color, True, midleft=(14, 15))
     if view.setting is None:
         return
-    card.text(f"{figure(moment.speed * KMH)} km/h", 12, theme.TEXT, midleft=(14, 37))
+    card.text(f"{figure(moment.speed / KMH)} km/h", 12, theme.TEXT, midleft=(14, 37))
     if view.setting.traffic:
         card.text(f"gear {gear_name(moment['gear'])}", 12, theme.FAINT_TEXT, midleft=(76, 37))
     elif alarm := _alarm(moment):
@@ -73,7 +74,7 @@ def _draw_headline(card: Canvas, headline: Headline, moment: Moment, lead: Momen
 def _alarm(moment: Moment) -> str | None:
     if moment.ended_as("rolled"):
         return "ROLLED"
-    if abs(math.degrees(moment.run.sideslip[moment.index])) > SPIN_ANGLE:
+    if abs(moment.run.sideslip[moment.index]) > SPIN_ANGLE:
         return "SPIN"
     if moment.ended_as("spun"):
         return "SPUN"

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from vehgym.physics.common import LOCKED_SLIP, STANDSTILL
+from vehgym.physics.common import LEAST_LOCK_SPEED, LOCKED_SLIP, STANDSTILL
 from vehgym.sim.car import CAR
 from vehgym.sim.driveline import DRIVELINE
 from vehgym.sim.recording import Recording
@@ -16,9 +16,6 @@ from vehgym.viewer.theme import SERIES, Color
 
 MAX_GHOSTS = len(SERIES) - 1
 REWARD_PREFIX = "reward_"
-# The tasks' metrics draw the same lines, so that the picture agrees with the figures.
-LEAST_LOCK_SPEED = 2.0  # m/s
-SPIN_ANGLE = 30.0  # degrees of sideslip
 
 _WIDTHS = {s.name: (s.width,) for s in (*CAR, *DRIVELINE) if s.per} | {"best_slip": (4,)}
 _EPISODE = ("seed", "episode", "conditions", "vehicle", "road", "cycle")  # keys of the meta

@@ -5,16 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from vehgym.formats import KMH, RPM
 from vehgym.params.files import unknown
-from vehgym.physics.common import BAR, LOCKED_SLIP
+from vehgym.physics.common import BAR, LEAST_LOCK_SPEED, LOCKED_SLIP, SPIN_ANGLE
 from vehgym.sim.layout import WHEELS
 from vehgym.viewer import theme
 from vehgym.viewer.axes import Axis
 from vehgym.viewer.plots import Curve, Plot, Signal, each_run, reference
-from vehgym.viewer.run import LEAST_LOCK_SPEED, SPIN_ANGLE, Run
+from vehgym.viewer.run import Run
 
-KMH = 3.6  # per m/s
-RPM = 30.0 / np.pi  # per rad/s
 WIDEST_SIDESLIP = 40.0  # degrees
 SLIP_AXIS = Axis(0.0, 100.0, (0.0, 10.0, 40.0, 100.0), root=True)
 
@@ -38,8 +37,8 @@ def stability(runs: Sequence[Run], wheel: int | None) -> list[Plot]:
 
 def shifting(runs: Sequence[Run], wheel: int | None) -> list[Plot]:
     lead = runs[0]
-    speeds = each_run(runs, lambda run: run["vx"] * KMH, "car")
-    speeds.append(reference(lead, lead["target_speed"] * KMH, "cycle"))
+    speeds = each_run(runs, lambda run: run["vx"] / KMH, "car")
+    speeds.append(reference(lead, lead["target_speed"] / KMH, "cycle"))
     return [Plot("Speed", "km/h", speeds, (0, 20)), _gears(runs), _engine_speeds(runs), _fuel(runs)]
 
 
@@ -127,9 +126,9 @@ def _wheels(runs: Sequence[Run], wheel: int | None, signal: Signal) -> tuple[str
 
 def _wheel_speeds(runs: Sequence[Run], wheel: int | None) -> Plot:
     which, treads = _wheels(
-        runs, wheel, lambda run: np.abs(run["wheel_speed"]) * (run.world.vehicle.tire.radius * KMH)
+        runs, wheel, lambda run: np.abs(run["wheel_speed"]) * (run.world.vehicle.tire.radius / KMH)
     )
-    cars = each_run(runs, lambda run: run.speed * KMH, "car")
+    cars = each_run(runs, lambda run: run.speed / KMH, "car")
     if len(runs) == 1:
         cars = [replace(cars[0], color=theme.TEXT)]
     treads = [replace(c, style="thin", label=None if runs[1:] else c.label) for c in treads]
@@ -176,7 +175,7 @@ def _sideslips(runs: Sequence[Run]) -> Plot:
     curves = each_run(runs, lambda run: np.degrees(run.sideslip), "true" if estimated else "")
     if estimated:
         curves.append(reference(lead, np.degrees(lead["estimate_sideslip"]), "estimated"))
-    limits = {"spin": SPIN_ANGLE, "−spin": -SPIN_ANGLE}
+    limits = {"spin": np.degrees(SPIN_ANGLE), "−spin": -np.degrees(SPIN_ANGLE)}
     return Plot("Sideslip", "deg", curves, (-2.0, 2.0), WIDEST_SIDESLIP, limits)
 
 
@@ -189,8 +188,8 @@ def _gears(runs: Sequence[Run]) -> Plot:
 
 
 def _engine_speeds(runs: Sequence[Run]) -> Plot:
-    curves, engine = each_run(runs, lambda r: r["engine_speed"] * RPM), runs[0].driveline.engine
-    limits = {"rated": engine.rated_speed * RPM, "limit": engine.max_speed * RPM}
+    curves, engine = each_run(runs, lambda r: r["engine_speed"] / RPM), runs[0].driveline.engine
+    limits = {"rated": engine.rated_speed / RPM, "limit": engine.max_speed / RPM}
     return Plot("Engine speed", "rpm", curves, (0.0, 2000.0), limits=limits)
 
 

@@ -13,8 +13,6 @@ from vehgym.sim.recording import Recording
 from vehgym.tasks.options import Options
 from vehgym.tasks.scenario import nominal_scenario, pin
 
-KMH = 1.0 / 3.6  # m/s
-
 
 class TestBed:
     def __init__(self, test: str, options: Options, choice: Choice, seed: int) -> None:

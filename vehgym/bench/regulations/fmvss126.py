@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from vehgym.bench.regulations.bed import KMH, TestBed
+from vehgym.bench.regulations.bed import TestBed
 from vehgym.bench.regulations.verdict import Criterion, Fact, Verdict
+from vehgym.formats import KMH
 from vehgym.params.surface import load_surface
 from vehgym.params.vehicle import Vehicle
 from vehgym.physics.common import GRAVITY

@@ -8,9 +8,10 @@ import math
 import numpy as np
 
 from vehgym.bench.episodes import run_episodes
-from vehgym.bench.regulations.bed import KMH, TestBed
+from vehgym.bench.regulations.bed import TestBed
 from vehgym.bench.regulations.verdict import Criterion, Fact, Verdict
 from vehgym.bench.search import new_search
+from vehgym.formats import KMH
 from vehgym.sim.conditions import find
 from vehgym.sim.course import GATES
 from vehgym.tasks.task import Task

@@ -8,9 +8,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 
 from vehgym.bench.regulations import fmvss126
-from vehgym.bench.regulations.bed import KMH
 from vehgym.bench.regulations.verdict import Verdict
-from vehgym.formats import BLUE, GREEN, RED
+from vehgym.formats import BLUE, GREEN, KMH, RED
 from vehgym.sim.layout import WHEELS
 from vehgym.sim.recording import Recording
 

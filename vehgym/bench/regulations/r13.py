@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from vehgym.bench.regulations.bed import KMH, TestBed
+from vehgym.bench.regulations.bed import TestBed
 from vehgym.bench.regulations.verdict import Criterion, Verdict
+from vehgym.formats import KMH
 from vehgym.physics.common import GRAVITY, LOCKED_SLIP
 from vehgym.sim.layout import TICK
 from vehgym.sim.recording import Recording

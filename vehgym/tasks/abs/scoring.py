@@ -6,7 +6,15 @@ asphalt. A spin does not end an episode: the car slides on, and pays until it is
 
 import math
 
-from vehgym.physics.common import GRAVITY, LOCKED_SLIP, STANDSTILL, at_least, at_most, clamp
+from vehgym.physics.common import (
+    GRAVITY,
+    LEAST_LOCK_SPEED,
+    LOCKED_SLIP,
+    STANDSTILL,
+    at_least,
+    at_most,
+    clamp,
+)
 from vehgym.physics.compiler import law, routine
 from vehgym.physics.tire import speed_fade
 from vehgym.sim.layout import (
@@ -24,7 +32,6 @@ from vehgym.sim.tick import has_overturned
 from vehgym.sim.tires import best_braking
 
 SETTLING_TIME = 0.3  # s after the pedal at which efficiency starts to count
-LEAST_SPEED = 2.0  # m/s below which efficiency and locks no longer count
 _STILL_YAW_RATE = 0.25  # rad/s
 _STEERABLE_SLIP, _PER_SLIP_SPAN = 0.3, 1.0 / 0.5  # steering fades over that span of slip
 _WORST_OFFSET = 3.0  # m
@@ -83,7 +90,7 @@ def score(tile: Tile, lane: int, model: Record) -> None:
     _find_peaks(car, task, lane, model)
     peak, speed = total(task.peak_force, lane), car.speed[lane]
     braking = total(car.fx_sum, lane) * (math.copysign(1.0, -car.vx[lane]) / model.substeps)
-    moving = 1.0 if speed > LEAST_SPEED else 0.0
+    moving = 1.0 if speed > LEAST_LOCK_SPEED else 0.0
     per_radius = 1.0 / model.tire.radius
     deepest = sliding = surplus = chatter = 0.0
     for wheel in range(4):

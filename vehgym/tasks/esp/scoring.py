@@ -7,7 +7,7 @@ all that a spin can cost.
 import math
 
 from vehgym.ecu.reference import respond, sideslip_limit, steady_yaw_rate
-from vehgym.physics.common import GRAVITY, arctangent, at_least, at_most, clamp
+from vehgym.physics.common import GRAVITY, SPIN_ANGLE, arctangent, at_least, at_most, clamp
 from vehgym.physics.compiler import law, routine
 from vehgym.physics.tire import braking_peak
 from vehgym.sim.layout import (
@@ -23,7 +23,6 @@ from vehgym.sim.layout import (
 )
 from vehgym.sim.tick import has_overturned
 
-SPIN_ANGLE = math.radians(30.0)  # of sideslip
 _MOVING = 3.0  # m/s below which sideslip means nothing
 _STOPPED = 1.0  # m/s
 _YAW_TOLERANCE, _YAW_UNIT, _WORST_YAW = 0.02, 0.1, 4.0  # rad/s, rad/s, units

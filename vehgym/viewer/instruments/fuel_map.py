@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 import pygame
 
+from vehgym.formats import RPM
 from vehgym.physics import engine as laws
 from vehgym.viewer import theme
 from vehgym.viewer.axes import Axis, fit_axis, multiples, round_step
@@ -12,7 +13,6 @@ from vehgym.viewer.canvas import Canvas, xy
 from vehgym.viewer.instruments import Reading, draw_title
 from vehgym.viewer.instruments.graph import Graph
 from vehgym.viewer.meta import Engine
-from vehgym.viewer.traces import RPM
 
 _BANDS = (0.4, 0.6, 0.75, 0.85, 0.92, 0.97)  # shares of the best efficiency
 _BEST_COLOR = (48, 132, 116)
@@ -25,7 +25,7 @@ def draw_fuel_map(canvas: Canvas, reading: Reading) -> None:
     draw_title(canvas, "Fuel map", "efficiency by rpm and N·m")
     fastest = max(moment.run["engine_speed"][::20].max() for moment in reading.moments)
     top = min(max(fastest, 0.8 * engine.rated_speed) * 1.05, engine.max_speed)
-    speed = fit_axis([[0.0, top * RPM]], 6)
+    speed = fit_axis([[0.0, top / RPM]], 6)
     peak = laws.full_torque(engine, 0.5 * engine.rated_speed)
     ticks = tuple(multiples(round_step(peak, 4), 0.0, peak).tolist())
     torque = Axis(-0.17 * peak, 1.04 * peak, ticks)
@@ -38,7 +38,7 @@ def draw_fuel_map(canvas: Canvas, reading: Reading) -> None:
         canvas.text(words, 9, theme.TEXT, center=xy(graph.place(rpm, level)))
     for moment in reversed(reading.moments):
         run, past = moment.run, moment.past(_TAIL)
-        x, y = run["engine_speed"][past] * RPM, run["engine_torque"][past]
+        x, y = run["engine_speed"][past] / RPM, run["engine_torque"][past]
         canvas.line(run.color, graph.place(x, y))
         graph.draw_point(run.color, x[-1], y[-1], moment is not reading.lead)
 
@@ -67,7 +67,7 @@ def _paint_map(
     engine: Engine, speed: Axis, torque: Axis, size: tuple[int, int]
 ) -> tuple[pygame.Surface, list[tuple[str, float, float]]]:
     """The bands, at twice the size and scaled down; and a label on each one's lower edge."""
-    speeds = np.linspace(speed.low, speed.high, 2 * size[0]) / RPM
+    speeds = np.linspace(speed.low, speed.high, 2 * size[0]) * RPM
     torques = np.linspace(torque.high, torque.low, 2 * size[1])
     table = efficiencies(engine, speeds, torques)
     reached, table = np.isfinite(table), np.nan_to_num(table)
@@ -83,5 +83,5 @@ def _paint_map(
     ):
         column = int(share * len(speeds))
         if (rows := np.flatnonzero(table[column] > level)).size:
-            labels.append((f"{level:.0%}", speeds[column] * RPM, torques[rows[-1]]))
+            labels.append((f"{level:.0%}", speeds[column] / RPM, torques[rows[-1]]))
     return pygame.transform.smoothscale(large, size), labels

@@ -29,7 +29,7 @@ def draw_rewards(canvas: Canvas, reading: Reading) -> None:
         canvas.text(shorten(name, 11, _BARS_LEFT - 16), 11, color, bold, midleft=(12, y))
         for column, (moment, value) in enumerate(zip(moments[:columns], values, strict=False)):
             x = right - (columns - 1 - column) * _COLUMN
-            words = figure(value, int(abs(value) < 999.95))
+            words = figure(value, int(abs(value) < 999.95)) if moment.run.rewards else "none"
             canvas.text(words, 11, moment.run.color, bold, midright=(x, y))
 
     for number, term in enumerate(terms):
