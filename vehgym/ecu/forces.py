@@ -1,6 +1,6 @@
 """The tire-force observer: the Dugoff law on estimated loads, slips and friction."""
 
-from vehgym.physics.common import at_least, clamp, rotate, sine_cosine
+from vehgym.physics.common import at_least, at_most, clamp, rotate, sine_cosine
 from vehgym.physics.compiler import law
 from vehgym.physics.tire import degressive, dugoff, friction_left
 from vehgym.physics.wheel import ackermann
@@ -18,6 +18,7 @@ from vehgym.sim.layout import (
 
 FALLOFF = 0.4  # of a typical surface
 _LEAST_SPEED = 2.0  # m/s by which a lateral velocity is divided
+_ENGINE_CLAIM = 500.0  # N of braking whose error is about as large as the engine's drag
 _MISS_SHARE = 0.15  # of each new miss in the filtered one
 
 OBSERVED = (
@@ -99,22 +100,32 @@ def accelerations(
 def refine_forces(tile: Tile, lane: int, unit: Record) -> None:
     """Improve the forces. A linear tire's `fx` is lost in the slip's small errors.
 
-    Each wheel's torque balance gives its braking. The driven axle has what is left of m·ax.
+    Each wheel's torque balance gives its braking. The driven axle has what is left of m·ax; under
+    the pedal the brakes share it, since their friction is not known well.
     `fy` gets the side forces that the measured accelerations show and the model has missed.
     """
     tires, estimate = tile.observed, tile.estimate
     left = (estimate.ax[lane] + unit.drag * estimate.speed[lane] ** 2) / unit.per_mass
-    driving = 1e-9
+    claims = 1e-9
     for wheel in range(4):
         axle, cosine = axle_of(wheel), tires.cosine[wheel, lane]
         fx = -at_least(tile.sensed.pressure[wheel, lane], 0.0) * unit.force_per_pressure[axle]
         fx -= unit.wheel_mass[axle] * estimate.wheel_acceleration[wheel, lane]
         tires.fx[wheel, lane] = fx = fx - unit.tire.rolling_resistance * tires.fz[wheel, lane]
         left -= fx * cosine - tires.fy[wheel, lane] * tires.sine[wheel, lane]
-        driving += unit.driven[axle] * cosine
+        claims += _claim(wheel, tile, lane, unit) * cosine
     for wheel in range(4):
-        tires.fx[wheel, lane] += unit.driven[axle_of(wheel)] * (left / driving)
+        tires.fx[wheel, lane] += _claim(wheel, tile, lane, unit) * (left / claims)
     _add_missed_side_force(tile, lane, unit)
+
+
+@law
+def _claim(wheel: int, tile: Tile, lane: int, unit: Record) -> float:
+    """A wheel's weight [N] in sharing the forward force that the torque balances leave over."""
+    axle, sensed = axle_of(wheel), tile.sensed
+    pressure = at_least(at_most(sensed.pressure[wheel, lane], sensed.master_pressure[lane]), 0.0)
+    braked = pressure if tile.estimate.braking_time[lane] > 0.0 else 0.0
+    return unit.driven[axle] * _ENGINE_CLAIM + braked * unit.force_per_pressure[axle]
 
 
 @law
