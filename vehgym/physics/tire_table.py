@@ -53,11 +53,10 @@ def table_forces(
 
     Past the table's reach, both slips shrink together, which keeps the direction of sliding.
     """
-    gain = slip_gain(slip, tan_alpha, friction, stiffness)
-    gain = at_most(gain, REACH / at_least(abs(slip), abs(tan_alpha)))
-    x, y = _position(slip * gain), _position(tan_alpha * gain)
-    x = (CELLS << _CELL_BITS) + (x if slip >= 0.0 else -1 - x)
-    level = np.int32(clamp(load * grid.levels_per_load, 0.0, (LOADS - 1) * _INSIDE) * _WHOLE)
+    # Without this branch, the compiler makes all that leads to an address scalar on AVX2.
+    x = y = level = 0
+    if load != 0.0:
+        x, y, level = _locate(grid, slip, tan_alpha, load, friction, stiffness)
     node = ((level >> _WEIGHT_BITS) * ANGLES + (y >> _CELL_BITS)) * SLIPS + (x >> _CELL_BITS)
 
     heavier, wider = level & (_WHOLE - 1), (y >> (_CELL_BITS - _WEIGHT_BITS)) & (_WHOLE - 1)
@@ -78,6 +77,18 @@ def nodes(steps: int = PER_DOUBLING) -> np.ndarray:
     """The slips, from zero outward, at which the table holds forces."""
     doubling, step = np.divmod(np.arange(DOUBLINGS * steps + 1), steps)
     return FINE * (2.0**doubling * (1.0 + step / steps) - 1.0)
+
+
+@law
+def _locate(
+    grid: Record, slip: float, tan_alpha: float, load: float, friction: float, stiffness: float
+) -> tuple[Any, Any, Any]:
+    """The place along the table's slips, angles and loads, in fixed point."""
+    gain = slip_gain(slip, tan_alpha, friction, stiffness)
+    gain = at_most(gain, REACH / at_least(abs(slip), abs(tan_alpha)))
+    x, y = _position(slip * gain), _position(tan_alpha * gain)
+    level = np.int32(clamp(load * grid.levels_per_load, 0.0, (LOADS - 1) * _INSIDE) * _WHOLE)
+    return (CELLS << _CELL_BITS) + (x if slip >= 0.0 else -1 - x), y, np.int64(level)
 
 
 @law
