@@ -19,7 +19,7 @@ import vehgym
 from vehgym.params.files import ASSETS
 from vehgym.params.surface import load_surface
 from vehgym.params.tire import TEST_SURFACE, Tire
-from vehgym.sim import tire_model
+from vehgym.sim import tire_arrays, tire_model
 from vehgym.sim.layout import pack
 
 POINTS, EPISODES = 2048, 1000
@@ -32,14 +32,14 @@ def costs(tire: Tire) -> dict[str, float]:
     low, high = (-0.3, -0.1, 0.5, 0.15, 0.8), (0.0, 0.1, 1.5, 1.0, 1.2)
     inputs = np.random.default_rng(0).uniform(low, high, (POINTS, 5)).T
     inputs[2] *= tire.nominal_load
-    blocks, (grid, entries) = tire_model.as_blocks(*inputs), tire_model.describe_table(tire)
+    blocks, (grid, entries) = tire_arrays.as_blocks(*inputs), tire_model.describe_table(tire)
     setups = {
         "Dugoff": (
-            tire_model.dugoff_in_place,
+            tire_arrays.dugoff_in_place,
             {"tire": tire, "surface": load_surface(TEST_SURFACE)},
         ),
-        "Magic Formula": (tire_model.magic_in_place, tire_model.describe_magic(tire)),
-        "Table": (tire_model.table_in_place, {"grid": grid, "entries": entries}),
+        "Magic Formula": (tire_arrays.magic_in_place, tire_model.describe_magic(tire)),
+        "Table": (tire_arrays.table_in_place, {"grid": grid, "entries": entries}),
     }
     return {
         name: min(timeit.repeat(partial(run, pack(setup), blocks), number=20, repeat=200))

@@ -12,6 +12,7 @@ from collections import Counter
 
 import numpy as np
 import openpyxl
+from stable_baselines3 import PPO
 
 import vehgym
 from vehgym import viewer
@@ -150,6 +151,19 @@ def policy(folder):
     return "a.npz", content, lambda path: scores("abs", vehgym.load_policy(path), conditions=BRIEF)
 
 
+def sb3_model(folder):
+    settings = {"n_steps": 32, "policy_kwargs": {"net_arch": [4]}, "seed": 0}
+    PPO("MlpPolicy", vehgym.make_sb3("abs", 2), **settings).save(folder / "whole.zip")
+    with (
+        zipfile.ZipFile(folder / "whole.zip") as whole,
+        zipfile.ZipFile(folder / "a.zip", "w") as a,
+    ):
+        for name in ("data", "policy.pth"):  # the others are never read
+            a.writestr(name, whole.read(name))
+    content = (folder / "a.zip").read_bytes()
+    return "a.zip", content, lambda path: scores("abs", path, conditions=BRIEF)
+
+
 def recording(folder):
     def use(path):
         viewer.render_frame(run := vehgym.load_recording(path), 5, size=(640, 360))
@@ -183,7 +197,7 @@ def scores(task, controller, **options):
 
 
 KINDS = (tir, cycle, workbook, tire_data, drive_log, vehicle, gearbox, scenario, policy)
-KINDS += (recording, checkpoint)
+KINDS += (sb3_model, recording, checkpoint)
 
 
 def fuzz(kind, folder, seeds):

@@ -3,7 +3,9 @@
 import numpy as np
 
 import vehgym
+from vehgym.params.assets import read_asset
 from vehgym.params.files import merge, validate
+from vehgym.params.gearbox import Gearbox
 from vehgym.params.vehicle import Vehicle, load_vehicle
 from vehgym.tasks import TASK_NAMES, get_task
 
@@ -12,6 +14,10 @@ ACTION_KINDS = (0, 1)
 G = 9.81
 VEHICLES = ("sedan", "hatchback", "suv")
 NO_LOSSES = {"body": {"drag_area": 0.0}, "tire": {"rolling_resistance": 0.0}}
+
+
+def load_gearbox(source):
+    return validate(Gearbox, *read_asset("gearbox", source))
 
 
 def vehicle(base="sedan", *changes, **tables):

@@ -2,7 +2,13 @@
 
 from importlib.util import find_spec
 
-_MODULES = {"fmu": ("fmpy",), "onnx": ("onnx",), "hil": ("can", "cantools", "serial")}
+_MODULES = {
+    "cluster": ("distributed",),
+    "tensorboard": ("tensorboard",),
+    "fmu": ("fmpy",),
+    "onnx": ("onnx",),
+    "hil": ("can", "cantools", "serial"),
+}
 
 
 def require(extra: str) -> None:

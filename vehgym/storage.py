@@ -49,6 +49,13 @@ def check_writable(path: PathLike) -> None:
         raise ValueError(f"cannot write {target}: {error.strerror or error}") from error
 
 
+def check_free(path: PathLike, overwrite: bool) -> None:
+    """`check_writable`, for a file that took long to make and is not replaced unasked."""
+    if Path(path).exists() and not overwrite:
+        raise ValueError(f"{path} exists; choose another name, or pass --overwrite")
+    check_writable(path)
+
+
 def check_name(path: PathLike, kind: str, *suffixes: str) -> None:
     """Refuse another format's suffix, so that a slip in a name costs no unrelated file."""
     if Path(path).suffix.lower() not in suffixes:

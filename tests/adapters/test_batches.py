@@ -32,7 +32,7 @@ def assert_same(ours, theirs):
         assert np.array_equal(ours, theirs)
 
 
-@pytest.mark.parametrize(("size", "threads"), [(1, 1), (7, 1), (45, 2), (70, 3)])
+@pytest.mark.parametrize(("size", "threads"), [(1, 1), (7, 1), (LANES + 5, 2), (2 * LANES + 6, 3)])
 def test_a_lane_equals_the_single_env_bit_for_bit(task, size, threads):
     """Through whole episodes and their successors, in every scenario that `mixed` draws."""
     options = {"observation": "state", **short(task, 350 if task.period < 0.1 else 40)}

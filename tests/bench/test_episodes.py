@@ -7,13 +7,16 @@ from support import TASKS
 
 import vehgym
 from vehgym.control.choose import controller_names
+from vehgym.tasks.batch import Batch
+from vehgym.tasks.threads import run_split
 
 EVERY_CONTROLLER = [(task.name, name) for task in TASKS for name in controller_names(task)]
 
 
 @pytest.mark.parametrize(("task", "controller"), EVERY_CONTROLLER)
-def test_an_episode_is_the_same_in_any_run_and_in_its_recording(task, controller):
+def test_an_episode_is_the_same_in_any_run_and_in_its_recording(task, controller, monkeypatch):
     """Episode 139 starts in a used lane, so the controller must have forgotten."""
+    monkeypatch.setattr("vehgym.bench.episodes.usable_cores", lambda: 1)
     options = {"conditions": {"time_limit": 20}}
     results = vehgym.evaluate(task, controller, episodes=140, seed=5, **options)
     metrics = vehgym.record(task, controller, seed=5 + 139, **options).meta["metrics"]
@@ -32,6 +35,24 @@ def test_threads_change_no_result_and_progress_stays_in_the_callers(monkeypatch)
     np.testing.assert_equal(*runs)
     counts, threads = zip(*heard, strict=True)
     assert sum(counts) == 2 * 1501 and set(threads) == {get_ident()}
+
+
+@pytest.mark.parametrize("in_callers_thread", [True, False])
+def test_an_error_in_one_thread_stops_the_other(in_callers_thread, monkeypatch):
+    caller, steps, step = get_ident(), [], Batch.step
+
+    def step_or_fail(batch, actions):
+        if (get_ident() == caller) == in_callers_thread:
+            raise KeyboardInterrupt
+        steps.append(1)
+        return step(batch, actions)
+
+    monkeypatch.setattr("vehgym.bench.episodes.usable_cores", lambda: 2)
+    monkeypatch.setattr(Batch, "step", step_or_fail)
+    with pytest.raises(KeyboardInterrupt):
+        vehgym.evaluate("shift", "map", 32, cycle="wltc")
+    run_split(lambda *_: 0, (), 2, 2)  # queues behind the other thread
+    assert len(steps) < 3600  # of the whole cycle
 
 
 def test_a_function_scores_as_in_a_plain_gymnasium_loop():

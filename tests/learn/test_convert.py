@@ -63,6 +63,15 @@ class Trap:
         return open, (str(self.path), "w")
 
 
+def test_layers_that_do_not_chain_and_inputs_that_are_no_numbers_are_refused():
+    model = sb3.PPO("MlpPolicy", vehgym.make_sb3("abs", 2))
+    with pytest.raises(ValueError, match="wheel_speed_fr is not a finite"):
+        vehgym.convert(model, "abs")(np.where(np.arange(28) == 1, np.nan, 0.0))
+    model.policy.action_net = torch.nn.Linear(8, 4)
+    with pytest.raises(ValueError, match=r"layer 2 is .*misshapen"):
+        vehgym.convert(model, "abs")
+
+
 def test_what_cannot_convert_is_refused_and_nothing_in_a_file_is_run(tmp_path):
     normalized = sb3.PPO("MlpPolicy", VecNormalize(vehgym.make_sb3("abs", 2)), n_steps=32)
     normalized.learn(1).save(tmp_path / "normalized.zip")

@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
+from support import load_gearbox
 
 from vehgym.params.files import ASSETS, merge
-from vehgym.params.gearbox import INPUT, Gearbox, load_gearbox
+from vehgym.params.gearbox import INPUT, Gearbox
 from vehgym.params.vehicle import load_vehicle
 
 

@@ -12,7 +12,7 @@ import vehgym
 from vehgym.params.tir import MAX_TIR_BYTES, read_tir
 from vehgym.params.tire import Tire, load_tire
 from vehgym.sim.layout import pack
-from vehgym.sim.tire_model import evaluate_magic
+from vehgym.sim.tire_arrays import evaluate_magic
 
 POINTS = np.array([-0.2, 0.03, 0.1]), np.array([0.05, -0.1, 0.0]), np.array([2e3, 3e3, 5e3])
 

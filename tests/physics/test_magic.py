@@ -11,12 +11,14 @@ from vehiclemodels.utils import tire_model as commonroad
 from vehgym.params.tir import read_tir
 from vehgym.params.tire import load_tire
 from vehgym.sim import tire_model
-from vehgym.sim.tire_model import evaluate_magic, evaluate_table
+from vehgym.sim.tire_arrays import evaluate_magic, evaluate_table
 
 MAGIC = load_tire("magic").magic
 MODELS = {
     "magic": lambda *inputs: evaluate_magic(MAGIC, *inputs),
-    "table": lambda *inputs: evaluate_table(load_tire("magic-table"), *inputs),
+    "table": lambda *inputs: evaluate_table(
+        tire_model.describe_table(load_tire("magic-table")), *inputs
+    ),
 }
 SCALES = dict(
     zip(
@@ -108,7 +110,12 @@ def test_a_table_is_within_one_percent_of_its_source(name, reach, tmp_path):
     source, inputs = tire_model.table_source(tire), points(20000, reach, reach, 2.5).T
     inputs[2] *= tire.nominal_load
     peak = np.abs(source(np.array([[-0.12], [-0.17]]), 0.0, inputs[2])[0]).max(axis=0)
-    assert (np.abs(np.subtract(evaluate_table(tire, *inputs), source(*inputs))) < 0.01 * peak).all()
+    assert (
+        np.abs(
+            np.subtract(evaluate_table(tire_model.describe_table(tire), *inputs), source(*inputs))
+        )
+        < 0.01 * peak
+    ).all()
 
 
 def test_a_table_stays_inside_its_memory_on_nan():

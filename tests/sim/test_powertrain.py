@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy.optimize import brentq
 from scipy.signal import find_peaks
-from support import VEHICLES, G, vehicle
+from support import VEHICLES, G, load_gearbox, vehicle
 
 from vehgym import load_vehicle, simulate
 from vehgym.params.files import ASSETS
-from vehgym.params.gearbox import load_gearbox
 
 BOXES = ("crcr", "countershaft")
 RPM = math.pi / 30

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import vehicle
+from support import load_gearbox, vehicle
 
 import vehgym
 from vehgym.physics.engine import FUEL_ENERGY
@@ -90,7 +90,7 @@ def test_the_gearbox_lights_the_clutches_of_the_gear(shot, where):
 
 def test_a_gearbox_of_another_layout_is_drawn_too(shot, where):
     car = vehicle("sedan")
-    box = vehgym.params.gearbox.load_gearbox("countershaft")
+    box = load_gearbox("countershaft")
     car = car.model_copy(update={"driveline": car.driveline.model_copy(update={"gearbox": box})})
     panel = shot(vehgym.simulate(car, speed=15.0, gear=3, duration=0.1), 0.1).panels[1]
     assert 10 < np.ptp(where(panel[35:-50], LEAD)[1]) < 20  # one clutch

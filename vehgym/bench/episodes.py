@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
+from multiprocessing import parent_process
 from threading import Event
 from typing import Any
 
@@ -72,7 +73,7 @@ def evaluate_seeds(
     table, failed, errors = np.empty((len(names), len(seeds))), np.zeros(len(seeds)), {}
     shares = 1 if choice.foreign or not choice.batched else _shares(options, len(seeds))
     finished: deque[int] = deque()  # counts that `progress` has yet to hear, in the caller's thread
-    over = Event()
+    abort = Event()
 
     def report() -> None:
         while finished and progress is not None:
@@ -80,24 +81,27 @@ def evaluate_seeds(
 
     def run_share(first: int, end: int) -> int:
         own = {name: values[first:end] for name, values in (given or {}).items()}
-        for batch, envs, numbers, causes in run_episodes(
-            options, choice, seeds[first:end], own, guarded=guarded, alone=shares == 1
-        ):
-            table[:, first + numbers] = batch.results(envs)
-            for env, number in zip(envs, first + numbers, strict=True) if causes else ():
-                if env in causes:
-                    failed[number], errors[int(seeds[number])] = 1.0, causes[env]
-            finished.append(len(envs))
-            if first == 0:
-                report()
-            if over.is_set():
-                break
+        shared = abort if shares > 1 else None
+        try:
+            for batch, envs, numbers, causes in run_episodes(
+                options, choice, seeds[first:end], own, guarded=guarded, abort=shared
+            ):
+                table[:, first + numbers] = batch.results(envs)
+                for env, number in zip(envs, first + numbers, strict=True) if causes else ():
+                    if env in causes:
+                        failed[number], errors[int(seeds[number])] = 1.0, causes[env]
+                finished.append(len(envs))
+                if first == 0:
+                    report()
+        except BaseException:
+            abort.set()
+            raise
         return 0
 
     try:
         run_split(run_share, (), len(seeds), shares)
     finally:
-        over.set()
+        abort.set()  # Ctrl-C may also come while waiting for the others
     report()
     figures = dict(zip(names, table, strict=True))
     meta = {**describe_run(options), "controller": choice.name, "preview": choice.has_preview}
@@ -109,6 +113,8 @@ def evaluate_seeds(
 
 def _shares(options: Options, episodes: int) -> int:
     """Threads with a batch and a controller each: the controller's time is then shared too."""
+    if parent_process() is not None:  # a worker: its siblings have the other cores
+        return 1
     worthwhile = episodes * options.ticks_per_decision // _LEAST_SHARE
     return max(1, min(usable_cores(), _MOST_SHARES, worthwhile, episodes))
 
@@ -157,16 +163,17 @@ def run_episodes(
     given: Given | None = None,
     taped: bool = False,
     guarded: bool = False,
-    alone: bool = True,
+    abort: Event | None = None,
 ) -> Iterator[tuple[Batch, np.ndarray, np.ndarray, Mapping[int, str]]]:
     """One episode for each seed.
 
     As some end, yields the batch, their envs, their numbers, and the controller's errors by env.
+    A run that is one thread's share of a larger one has an `abort`, and stops once that is set.
     """
     episodes = len(seeds)
     # Few enough lanes that each runs several episodes: lanes idle once the queue is empty.
     lanes = min(episodes, max(128, min(episodes // 8, 2048))) if choice.batched else 1
-    batch = Batch(options, lanes, None if alone else 1, taped)
+    batch = Batch(options, lanes, 1 if abort else None, taped)
     preview = [batch.trip] if choice.has_preview else []
     context = Context.of(options, lanes, *preview)
     controller = choice.build(context)
@@ -182,7 +189,7 @@ def run_episodes(
 
     prepare(np.arange(lanes))
     observations, started, finished = batch.reset(), lanes, 0
-    while True:
+    while not (abort and abort.is_set()):
         observations, ended = batch.step(controller(observations))
         if not ended:
             continue

@@ -6,6 +6,7 @@ import numpy as np
 
 from vehgym.control.interface import Context, Controller
 from vehgym.faults import describe_fault
+from vehgym.tasks.batch import valid_actions
 
 
 class Guard(Controller):
@@ -30,9 +31,7 @@ class Guard(Controller):
         except Exception as error:
             self._fail(range(self.context.size), error)
             return np.broadcast_to(self._idle, shape)
-        valid = np.isfinite(actions)
-        if levels:
-            valid &= (actions >= 0) & (actions < levels) & (actions == np.floor(actions))
+        valid = valid_actions(actions, levels)
         if not valid.all():
             for env in np.flatnonzero(~valid.all(axis=1)).tolist():
                 self.errors.setdefault(env, f"it returned the action {actions[env].tolist()}")

@@ -23,7 +23,7 @@ _DRAWN = 2  # times the task's usual number of episodes, at random
 _STARTS = 3  # the worst episodes of as many different cases
 _TRIES = 64  # per round, at most
 _TIE_BREAK = 1e-9
-_HIGHER_IS_BETTER = ("score", "efficiency", "stopped")
+_HIGHER_IS_BETTER = ("score", "efficiency")
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,8 @@ class _Hunt:
         self._options, self.choice, self._path = options, choice, options.task.results[metric]
         # A failure is 0 or 1, which gives the search no slope: the score breaks its ties.
         self._guide = _TIE_BREAK if metric in options.task.failures else 0.0
-        self.sign = -1.0 if metric in _HIGHER_IS_BETTER or metric.startswith("reward_") else 1.0
+        good = metric in _HIGHER_IS_BETTER or metric.startswith("reward_")
+        self.sign = -1.0 if good or options.task.failures.get(metric) == 0.0 else 1.0
 
     def run(
         self, options: Options, seeds: np.ndarray, given: dict[str, np.ndarray]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from threading import Thread
 from typing import TypeVar
 
+from vehgym.extras import require
 from vehgym.tasks.options import whole_number
 
 Result = TypeVar("Result")
@@ -66,10 +67,9 @@ def _follow_parent() -> None:
 
 
 def _on_cluster(jobs: Sequence[Job[Result]], address: str) -> Iterator[tuple[int, Result]]:
-    try:
-        import distributed
-    except ImportError:
-        raise ValueError('a cluster needs Dask: pip install "vehgym[cluster]"') from None
+    require("cluster")
+    import distributed
+
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

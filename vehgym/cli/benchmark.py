@@ -140,12 +140,10 @@ def stress(
     """Find the episode in a scenario's ranges where a controller does worst."""
     from vehgym.bench.comparison import replay_command
     from vehgym.bench.stress import FILES, stress
-    from vehgym.storage import check_writable
+    from vehgym.storage import check_free
 
     for path in [out / name for name in FILES] if out is not None else ():
-        if path.exists() and not overwrite:
-            raise ValueError(f"{path} exists; choose another folder, or pass --overwrite")
-        check_writable(path)
+        check_free(path, overwrite)
     with output.progress_bars() as bars:
         bar = bars.add_task("searching", total=None)
         worst = stress(

@@ -126,10 +126,9 @@ def convert(
 ) -> None:
     """Turn your own SB3 model into a policy that runs without torch."""
     from vehgym.control.convert import convert
+    from vehgym.storage import check_free, check_name
 
-    if out.suffix != ".npz":
-        raise ValueError(f"cannot write {out}: a policy's name must end in .npz")
-    if out.exists() and not overwrite:
-        raise ValueError(f"{out} exists; choose another file, or pass --overwrite")
+    check_name(out, "a policy", ".npz")
+    check_free(out, overwrite)
     convert(model, task, **options).save(out)
     output.note(f"Saved {out}")

@@ -22,15 +22,12 @@ def tune(
 ) -> None:
     """Optimize a baseline's gains on the score that agents train on."""
     from vehgym.bench.tune import load_plan, tune
-    from vehgym.storage import check_writable
+    from vehgym.storage import check_free, check_name
     from vehgym.tasks import get_task
 
     if out is not None:
-        if out.suffix != ".toml":
-            raise ValueError(f"cannot write {out}: a gains file's name must end in .toml")
-        if out.exists() and not overwrite:
-            raise ValueError(f"{out} exists; choose another file, or pass --overwrite")
-        check_writable(out)
+        check_name(out, "a gains file", ".toml")
+        check_free(out, overwrite)
     with output.progress_bars() as bars:
         bar = bars.add_task("tuning", total=generations or load_plan(get_task(task)).generations)
 

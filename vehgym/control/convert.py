@@ -7,7 +7,6 @@ import zipfile
 from collections.abc import Mapping
 from math import prod
 from pathlib import Path
-from pickle import UnpicklingError
 from typing import Any
 
 import numpy as np
@@ -73,10 +72,7 @@ def policy_from_weights(
             break
     else:
         raise ValueError("the model is not an MlpPolicy of PPO, A2C, SAC, TD3, DDPG or DQN")
-    layers = [
-        tuple(np.array(t.detach().cpu().numpy().T, np.float32, order="C") for t in pair)
-        for pair in ((weights[f"{name}.weight"], weights[f"{name}.bias"]) for name in names)
-    ]
+    layers = [(_array(weights, f"{n}.weight", 2).T, _array(weights, f"{n}.bias", 1)) for n in names]
     inputs, levels = inputs or context.observation_names, context.action_levels
     outputs = (
         (prod(levels) if output == "joint" else sum(levels)) if levels else context.action_count
@@ -102,7 +98,13 @@ def policy_from_weights(
             "training": training,
         }
     )
-    return Policy(manifest, tuple((w, b) for w, b in layers))
+    return Policy(manifest, tuple((np.ascontiguousarray(w), b) for w, b in layers))
+
+
+def _array(weights: Mapping[str, Any], name: str, dimensions: int) -> np.ndarray:
+    if getattr(weights.get(name), "ndim", None) != dimensions:
+        raise ValueError(f"the model's {name} is missing or misshapen")
+    return weights[name].detach().cpu().float().numpy().copy()
 
 
 def _read_zip(path: PathLike) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
@@ -114,15 +116,16 @@ def _read_zip(path: PathLike) -> tuple[Mapping[str, Any], Mapping[str, Any]]:
                 raise ValueError(f"it is larger than {MAX_MODEL_BYTES >> 20} MiB")
             data = json.loads(archive.read("data"))
             tensors = io.BytesIO(archive.read("policy.pth"))
-            weights = torch.load(tensors, map_location="cpu", weights_only=True)
+            weights = dict(torch.load(tensors, map_location="cpu", weights_only=True))
+            settings = dict(data.get("policy_kwargs", {}))
     except OSError as error:
         raise ValueError(f"cannot read {path}: {error.strerror or error}") from error
-    except (zipfile.BadZipFile, KeyError, ValueError, RuntimeError, UnpicklingError) as error:
-        cause = str(error).splitlines()[0][:120]
+    except Exception as error:  # torch has no one exception for a damaged file
+        cause = str(error).partition("\n")[0][:120]
         raise ValueError(
             f"{path} is not a Stable-Baselines3 model of plain tensors: {cause}"
         ) from None
     # Off-policy models keep this copy in any case; PPO and A2C only behind VecNormalize.
     if data.get("_last_original_obs") is not None and "buffer_size" not in data:
         raise ValueError(f"{path} {_NORMALIZED}")
-    return weights, data.get("policy_kwargs", {})
+    return {str(name): tensor for name, tensor in weights.items()}, settings

@@ -22,6 +22,8 @@ _GROUP = 4 * _ROWS  # rows that share one pass over the weights
 
 
 class Perceptron:
+    """Each layer's weights must have a row for each of the last one's outputs."""
+
     def __init__(self, layers: Layers, activation: str) -> None:
         self._widths = np.array([len(layers[0][0]), *(len(biases) for _, biases in layers)])
         self._stride = int(self._widths.max() + -self._widths.max() % _COLUMNS)

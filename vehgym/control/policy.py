@@ -38,6 +38,22 @@ class Policy:
     manifest: Manifest
     layers: Layers
 
+    def __post_init__(self) -> None:
+        """Compiled code relies on these shapes."""
+        width = len(self.manifest.observation_names)
+        for depth, (weights, biases) in enumerate(self.layers):
+            fits = biases.ndim == 1 and weights.size and weights.shape == (width, len(biases))
+            pair = (weights, biases)
+            if not fits or not all(a.dtype == np.float32 and np.isfinite(a).all() for a in pair):
+                raise ValueError(f"layer {depth} is missing, misshapen, or not finite float32")
+            width = len(biases)
+        levels, joint = self.manifest.action_levels, self.manifest.output == "joint"
+        if not self.layers or (
+            (levels or joint)
+            and (min(levels, default=0) < 1 or width != (prod if joint else sum)(levels))
+        ):
+            raise ValueError("its last layer does not match its actions")
+
     def __call__(self, observations: np.ndarray) -> np.ndarray:
         """The action for one observation, or one per row. It does not depend on the other rows."""
         inputs = len(self.manifest.observation_names)
@@ -45,7 +61,11 @@ class Policy:
             raise ValueError(
                 f"the policy takes {inputs} inputs, not shape {np.shape(observations)}"
             )
-        values = self._perceptron(np.array(observations, np.float32, order="C", ndmin=2))
+        rows = np.array(observations, np.float32, order="C", ndmin=2)
+        if not np.isfinite(rows).all():
+            name = self.manifest.observation_names[np.argwhere(~np.isfinite(rows))[0, 1]]
+            raise ValueError(f"the observation {name} is not a finite number")
+        values = self._perceptron(rows)
         actions = to_actions(values, self.manifest.action_levels, self.manifest.output)
         actions = actions if self.manifest.action_levels else actions.astype(np.float32)
         return actions if np.ndim(observations) == 2 else actions[0]
@@ -79,32 +99,18 @@ def load_policy(path: PathLike) -> Policy:
     header, arrays = read_archive(path, _KIND, FORMAT)
     manifest = validate(Manifest, {k: header[k] for k in header.keys() - {"kind", "format"}}, path)
     try:
-        return Policy(manifest, read_layers(arrays, manifest))
+        return Policy(manifest, read_layers(arrays))
     except ValueError as error:
         raise ValueError(f"{path} is damaged: {error}") from None
 
 
-def read_layers(arrays: Mapping[str, np.ndarray], manifest: Manifest) -> Layers:
-    width, layers = len(manifest.observation_names), []
-    for depth in range(max(1, (len(arrays) + 1) // 2)):
-        weights, biases = (arrays.get(f"{name}_{depth}") for name in ("weights", "biases"))
-        if (
-            weights is None
-            or biases is None
-            or biases.ndim != 1
-            or not weights.size
-            or weights.shape != (width, len(biases))
-            or not all(a.dtype == np.float32 and np.isfinite(a).all() for a in (weights, biases))
-        ):
-            raise ValueError(f"layer {depth} is missing, misshapen or not finite")
-        layers.append((np.ascontiguousarray(weights), biases))
-        width = len(biases)
-    levels, joint = manifest.action_levels, manifest.output == "joint"
-    if (levels or joint) and (
-        min(levels, default=0) < 1 or width != (prod if joint else sum)(levels)
-    ):
-        raise ValueError("its last layer does not match its actions")
-    return tuple(layers)
+def read_layers(arrays: Mapping[str, np.ndarray]) -> Layers:
+    """The inverse of `Policy.arrays`. A missing array is an empty one, which `Policy` refuses."""
+    absent = np.empty(0)
+    return tuple(
+        (arrays.get(f"weights_{depth}", absent), arrays.get(f"biases_{depth}", absent))
+        for depth in range((len(arrays) + 1) // 2)
+    )
 
 
 class PolicyController(Controller):

@@ -13,13 +13,13 @@ def c_string(text: str) -> str:
     return f'"{"".join(characters)}"'
 
 
-def c_list(items: Iterable[str], indent: str = "    ") -> str:
+def c_list(items: Iterable[str]) -> str:
     """The wrapped lines of an initializer. The items hold no spaces."""
     return textwrap.fill(
         ", ".join(items),
         100,
-        initial_indent=indent,
-        subsequent_indent=indent,
+        initial_indent="    ",
+        subsequent_indent="    ",
         break_on_hyphens=False,
         break_long_words=False,
     )

@@ -12,7 +12,8 @@ from vehgym.params.surface import Surface, load_surface
 from vehgym.params.tire import TEST_SURFACE, Tire, load_tire
 from vehgym.physics.tire import temperature_factor
 from vehgym.sim.conditions import CAR_CONDITIONS, find
-from vehgym.sim.tire_model import Forces, evaluate_dugoff, evaluate_magic, evaluate_table
+from vehgym.sim.tire_arrays import Forces, evaluate_dugoff, evaluate_magic, evaluate_table
+from vehgym.sim.tire_model import describe_table
 from vehgym.storage import PathLike
 
 SLIPS = np.sinh(np.linspace(-4.0, 4.0, 801)) / np.sinh(4.0)  # closest around the peaks
@@ -67,7 +68,7 @@ def forces(
     inputs = slip, np.tan(slip_angle) / warmth, load, friction, warmth  # warmth is for cx alone
     if tire.model == "magic" and tire.magic:
         return evaluate_magic(tire.magic.symmetric(), *inputs)
-    return evaluate_table(tire, *inputs)
+    return evaluate_table(describe_table(tire), *inputs)
 
 
 class Curves(NamedTuple):

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from vehgym.params.tire import Tire, load_tire
 from vehgym.physics.tire_table import FINE, LOADS, ONE, PER_DOUBLING, REACH
 from vehgym.sim import tire_model
-from vehgym.sim.tire_model import Forces, Source
+from vehgym.sim.tire_arrays import Forces
+from vehgym.sim.tire_model import Source
 from vehgym.storage import PathLike, replacing, write_archive
 
 SUFFIXES = (".npz", ".csv", ".h")

@@ -20,7 +20,7 @@ from vehgym.lab.tire_regression import (
 )
 from vehgym.params.tir import MagicFormula, read_tir
 from vehgym.params.tire_data import TireData, read_tire_data
-from vehgym.sim.tire_model import evaluate_magic
+from vehgym.sim.tire_arrays import evaluate_magic
 from vehgym.storage import PathLike
 
 UNITS = {"cx": "N", "cy": "N/rad"}

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from vehgym.extras import require
 from vehgym.figures import save_figure
 from vehgym.formats import BLUE, RED
 
@@ -38,8 +39,7 @@ def draw_curve(
 
 
 def open_tensorboard(folder: Path) -> Any:
-    try:
-        from torch.utils.tensorboard import SummaryWriter
-    except ImportError:
-        raise ValueError("TensorBoard is not installed: pip install tensorboard") from None
+    require("tensorboard")
+    from torch.utils.tensorboard import SummaryWriter
+
     return SummaryWriter(str(folder / "tensorboard"))

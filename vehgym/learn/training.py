@@ -131,7 +131,7 @@ class _Run:
             best = {name.removeprefix(_BEST): a for name, a in state.items() if _BEST in name}
             try:
                 learner.set_state(state)
-                self._best = replace(self._best, layers=read_layers(best, self._best.manifest))
+                self._best = replace(self._best, layers=read_layers(best))
             except (LookupError, RuntimeError, TypeError, ValueError):
                 raise ValueError(f"the checkpoint in {self._folder} is damaged") from None
         self._save_checkpoint()  # at once, or resuming could take an older policy for this run's

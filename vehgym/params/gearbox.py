@@ -7,11 +7,10 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from vehgym.params.assets import quantity, read_asset
-from vehgym.params.files import Params, unknown, validate
+from vehgym.params.assets import quantity
+from vehgym.params.files import Params, unknown
 from vehgym.params.gear_train import HOUSING, GearTrain
 from vehgym.physics.clutch import FRICTION_POINTS, effective_radius
-from vehgym.storage import PathLike
 
 MAX_ELEMENTS = 6
 MAX_FORWARD_GEARS = 10
@@ -166,13 +165,6 @@ class Gearbox(Params):
             )
         for names in self.gears.values():
             _check_known("clutch", names, list(self.clutches))
-
-
-def load_gearbox(source: PathLike | Gearbox) -> Gearbox:
-    """A shipped gearbox by name, or a TOML file."""
-    if isinstance(source, Gearbox):
-        return source
-    return validate(Gearbox, *read_asset("gearbox", source))
 
 
 def _check_known(what: str, names: Iterable[str], known: list[str]) -> None:

@@ -17,7 +17,8 @@ from vehgym.physics.engine import crank_torque
 from vehgym.sim.layout import TICK, Record, Signal, Tile, channel, slots
 
 CLUTCH_COUNT = MAX_ELEMENTS + 1
-USUAL_CLUTCHES = CLUTCH_COUNT - 1  # all gearboxes up to this size share one compiled step
+USUAL_CLUTCHES = 6  # all gearboxes up to this size share one compiled step
+assert CLUTCH_COUNT == USUAL_CLUTCHES + 1, "each_clutch spells out this many"
 LOCKUP = 0  # the gearbox's elements follow, in the order of its file
 ENGINE, TURBINE, OUTPUT = range(CLUTCH_COUNT, CLUTCH_COUNT + 3)  # ports after the clutches'
 CLUTCHES = ("lockup", *slots(CLUTCH_COUNT)[1:])

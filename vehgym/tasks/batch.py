@@ -20,6 +20,13 @@ MAX_ENVS = 1 << 22
 MAX_SEED = (1 << 64) - 1 - MAX_ENVS
 
 
+def valid_actions(actions: np.ndarray, levels: tuple[int, ...]) -> np.ndarray:
+    """Entry by entry, what the kernel accepts."""
+    if levels:
+        return (actions >= 0) & (actions < levels) & (actions == np.floor(actions))
+    return np.isfinite(actions)
+
+
 class Batch:
     """`size` environments. An episode depends only on its seed and its number since seeding.
 
@@ -208,10 +215,7 @@ class Batch:
 
     def _explain(self, actions: np.ndarray) -> ValueError:
         levels = self.options.action_levels
-        valid = np.isfinite(actions)
-        if levels:
-            valid &= (actions >= 0) & (actions < levels) & (actions == np.floor(actions))
-        env, entry = np.argwhere(~valid)[0]
+        env, entry = np.argwhere(~valid_actions(actions, levels))[0]
         where = f"action[{entry}]" if self.size == 1 else f"action[{env}, {entry}]"
         wanted = f"a whole number from 0 to {levels[entry] - 1}" if levels else "a finite number"
         return ValueError(f"{where} is {actions[env, entry]:g}; it must be {wanted}")

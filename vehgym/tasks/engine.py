@@ -25,10 +25,7 @@ STATUS = np.dtype(
         ("terminated", "?"),
         ("truncated", "?"),
         ("restart", "?"),  # start a new episode in the next call, in place of a step
-        (
-            "given",
-            "?",
-        ),  # that episode keeps the conditions in its lane, and draws only the NaN ones
+        ("given", "?"),  # that episode keeps its lane's conditions, and draws only the NaN ones
     ],
     align=True,
 )

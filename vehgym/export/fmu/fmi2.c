@@ -64,7 +64,9 @@ static fmi2Status report(Instance *self, fmi2Status status, const char *format, 
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     if (self && self->logger) {
-        const char *category = status == fmi2Warning ? "logStatusWarning" : "logStatusError";
+        const char *category = status == fmi2Warning   ? "logStatusWarning"
+                               : status == fmi2Discard ? "logStatusDiscard"
+                                                       : "logStatusError";
         self->logger(self->environment, self->name, status, category, message);
     }
     return status;

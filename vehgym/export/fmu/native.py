@@ -65,17 +65,18 @@ def find_toolchain(target: str | None = None) -> Toolchain:
 
 
 def compile_object(
-    functions: Mapping[str, Callable[..., Any]], records: Sequence[np.dtype], triple: str
+    functions: Mapping[str, tuple[Callable[..., Any], Any]],
+    records: Sequence[np.dtype],
+    triple: str,
 ) -> bytes:
     """Object code for any processor of the family, with only these names visible.
 
-    In C, each function takes one pointer per record, and a `bool` comes back as an int.
+    Each function comes with the numba type of its result. In C, it takes one pointer per record.
     """
     options = {name: OPTIONS[name] for name in ("error_model", "_nrt")}
     context = llvm.create_context()
     module = llvm.parse_assembly("", context)
-    for name, function in functions.items():
-        result = numba.intc if function.__annotations__["return"] is bool else numba.void
+    for name, (function, result) in functions.items():
         compiled = numba.cfunc(result(*map(numba.from_dtype, records)), **options)(function)
         part = llvm.parse_assembly(compiled.inspect_llvm(), context)
         entry = part.get_function(compiled.native_name)

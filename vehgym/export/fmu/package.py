@@ -7,7 +7,9 @@ import zipfile
 from importlib import resources
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
+import numba
 import numpy as np
 
 from vehgym.export.c_text import c_list, c_string
@@ -54,7 +56,9 @@ def export_fmu(
     headers, tools = fmi_headers(), find_toolchain(platform)
     check_writable(out)
 
-    entries = {"vehgym_start": model.start} | ({"vehgym_tick": model.tick} if model.tick else {})
+    entries: dict[str, tuple[Any, Any]] = {"vehgym_start": (model.start, numba.void)}
+    if model.tick:
+        entries["vehgym_tick"] = model.tick, numba.intc
     code = compile_object(entries, (model.layout.dtype, model.setup.dtype), tools.triple)
     # It is the same for the same model, so that a host keeps its wiring when the FMU is rebuilt.
     digest = hashlib.sha256(describe(model, "") + _header(model, "").encode()).digest()
