@@ -104,4 +104,4 @@ def _build(
         else:
             actuate(tile, len(tiles), setup.unit)
 
-    return kernel(run, start, estimate, actuate)
+    return kernel(run)

@@ -118,7 +118,8 @@ def _step(line: Tile, setup: Record, time: float, friction: float, pull: float) 
     return line.output_torque[0] + (line.output_speed[0] - speed) / mobility
 
 
-def _run_stand(tiles: Any, rows: np.ndarray, setups: Any, inputs: Any, table: np.ndarray) -> None:
+@kernel
+def _run(tiles: Any, rows: np.ndarray, setups: Any, inputs: Any, table: np.ndarray) -> None:
     line, setup, pull = tiles[0].driveline, setups[0], 0.0
     for sample in range(len(table)):
         if sample:
@@ -132,6 +133,3 @@ def _run_stand(tiles: Any, rows: np.ndarray, setups: Any, inputs: Any, table: np
                 pull = _step(line, setup, time, now.friction, pull)
         for column, row in enumerate(setup.channel_rows):
             table[sample, column] = rows[0, row, 0]
-
-
-_run = kernel(_run_stand, _step)

@@ -4,12 +4,8 @@ A law is an ordinary Python function that compiled code inlines. A kernel is an 
 Python. Neither allocates or raises.
 """
 
-import hashlib
-import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -18,12 +14,13 @@ from llvmlite import ir
 from numba.core import cgutils
 from numba.extending import intrinsic, overload, register_jitable
 
+from vehgym.physics.fingerprint import fingerprint
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # No fast-math flag, not even fused multiply-add: vector and scalar code must round alike.
 OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 BULK = "bulk"
-_COMPILED_LAYERS = ("physics", "params", "sim", "ecu", "tasks", "control")
 
 
 def law(function: Function) -> Function:
@@ -103,25 +100,10 @@ def size_of(typing_context: Any, record: Any) -> Any:
     return numba.intp(record), lambda *_: cgutils.intp_t(record.size)
 
 
-def kernel(function: Callable[..., Any], *built_from: Callable[..., Any]) -> Any:
-    """Compile `function` on first use and keep the result on disk.
-
-    numba notices edits to the function's own file only, so the cache entry is named after a hash
-    of every compiled source, and of the functions that a factory has `built_from`.
-    """
-    digest = hashlib.sha256(_package_digest())
-    for part in built_from:
-        digest.update(f"{part.__module__}.{part.__qualname__}".encode())
-        digest.update(Path(inspect.getfile(part)).read_bytes())
-    function.__qualname__ = f"{function.__name__}_{digest.hexdigest()[:16]}"
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile `function` on first use and keep the result on disk."""
+    function.__qualname__ = f"{function.__name__}_{fingerprint(function)}"
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
     with suppress(RuntimeError):  # no writable cache folder: compile in each process
         compiled.enable_caching()
     return compiled
-
-
-@cache
-def _package_digest() -> bytes:
-    package = Path(__file__).parents[1]
-    sources = sorted(path for name in _COMPILED_LAYERS for path in (package / name).rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()

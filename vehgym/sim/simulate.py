@@ -169,4 +169,4 @@ def _build(start: Callable[..., None], tick: Callable[..., None]) -> Any:
                 table[sample, column] = rows[0, row, 0]
         return len(table)
 
-    return kernel(drive, start, tick)
+    return kernel(drive)

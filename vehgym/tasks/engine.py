@@ -69,7 +69,7 @@ def build_kernel(begin: Callable[..., None], tick: Callable[..., None]) -> Any:
                     _observe(rows, lane, lane + 1, setup, observations[first:])
         return ended
 
-    return kernel(run, begin, tick)
+    return kernel(run)
 
 
 @kernel

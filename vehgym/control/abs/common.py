@@ -90,7 +90,7 @@ def compile_rule(rule: Callable[..., None]) -> Any:
             for wheel in range(4):
                 actions[env, wheel] = _open_valve(wheel, seen, memory, unit)
 
-    return kernel(run, rule)
+    return kernel(run)
 
 
 @law

@@ -63,7 +63,7 @@ def compile_rule(rule: Callable[..., float]) -> Any:
             _cut_torque(seen, memory, unit, gains)
             _act(seen, memory, unit, actions[env])
 
-    return kernel(run, rule)
+    return kernel(run)
 
 
 @law

@@ -53,7 +53,7 @@ def compile_rule(rule: Callable[..., tuple[int, bool]]) -> Any:
             wanted, lockup = rule(seen, gear, cars[0], gains[0])
             actions[env, 0], actions[env, 1] = encode(gear, wanted, cars[0].stepwise), lockup
 
-    return kernel(run, rule)
+    return kernel(run)
 
 
 @law
