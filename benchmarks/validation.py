@@ -61,7 +61,7 @@ def main() -> None:
         rows.append(
             (f"Estimated sideslip on {surface}", "the true one, RMS", f"{worst:.2f}°", f"{most}°")
         )
-    text = table(("What", "Against", "Worst error", "Tested limit"), rows)
+    text = table(("What", "Against", "Worst error", "Limit"), rows)
     publish("validation.md", "errors", text, "--write" in sys.argv)
 
 

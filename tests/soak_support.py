@@ -6,7 +6,7 @@ from support import G
 
 from vehgym.params.files import merge, validate
 from vehgym.params.vehicle import Vehicle, load_vehicle
-from vehgym.sim.layout import as_rows
+from vehgym.sim.layout import LANES, as_rows
 from vehgym.tasks.options import resolve
 
 PARTS = ("body", "front", "rear", "tire", "steering", "brakes", "driveline")
@@ -40,14 +40,16 @@ def edge_vehicle(task, base, rng, changes=12):
 
 def edge_conditions(task, rng, count=4):
     chosen = (task.conditions[i] for i in rng.choice(len(task.conditions), count, replace=False))
-    return {
+    pins = {
         c.name: c.low if rng.random() < 0.5 else min(c.high, LONGEST.get(c.name, np.inf))
         for c in chosen
     }
+    return pins | ({"other_surface": "ice"} if pins.keys() & task.patches else {})
 
 
 def soak(task, ticks, rng, size=64, **options):
     """Returns the ticks that were run. A fault is an AssertionError."""
+    size += -size % LANES  # the checks read whole tiles
     envs = gym.make_vec(task.env_id, size, threads=1, observation="state", **options)
     envs.reset(seed=int(rng.integers(1 << 30)))
     batch, space = envs.batch, envs.action_space

@@ -1,4 +1,3 @@
-import dataclasses
 import signal
 import subprocess
 import sys
@@ -11,6 +10,7 @@ import vehgym
 from vehgym.learn.journal import load_checkpoint
 from vehgym.learn.learner import MeteredEnvs
 from vehgym.learn.ppo import PpoLearner
+from vehgym.storage import write_archive
 
 SMALL = "format = 1\nn_envs = 32\nvalidation_episodes = 4\ncheckpoints = 4\n"
 
@@ -139,7 +139,8 @@ def test_a_policy_that_does_not_fit_is_refused_with_the_reason(tmp_path):
         vehgym.evaluate("abs", policy, 1)
     with pytest.raises(ValueError, match="trained with action = 'rate'"):
         vehgym.evaluate("abs", policy, 1, observation="state", action="valves")
-    dataclasses.replace(policy, layers=policy.layers[1:]).save(tmp_path / "broken.npz")
+    arrays = policy.arrays() | {"weights_0": policy.layers[1][0]}
+    write_archive(tmp_path / "broken.npz", "policy", 1, policy.manifest.model_dump(), arrays)
     with pytest.raises(ValueError, match="layer 0"):
         vehgym.load_policy(tmp_path / "broken.npz")
     with pytest.raises(ValueError, match="it is a policy"):

@@ -6,6 +6,7 @@ import pytest
 from pytest import approx
 
 import vehgym
+from vehgym.sim.layout import LANES
 from vehgym.tasks.options import resolve
 
 
@@ -16,7 +17,7 @@ def write(folder, text):
 
 def test_cases_are_drawn_by_weight_and_values_by_range(tmp_path):
     text = 'load = 0.5\n[[case]]\nweight = 3\nspeed = [10, 12]\n[[case]]\ninclude = "wet"\nload = 1'
-    envs = gym.make_vec("vehgym/ABS-v0", 4096, scenario=write(tmp_path, text))
+    envs = gym.make_vec("vehgym/ABS-v0", 100 * LANES, scenario=write(tmp_path, text))
     envs.reset(seed=0)
     drawn = envs.batch.tiles["conditions"]
     slow = drawn["speed"] < 12
@@ -65,3 +66,12 @@ def test_the_fingerprint_follows_the_facts_not_the_comments(tmp_path):
 def test_a_faulty_scenario_is_refused_by_name(tmp_path, text, message):
     with pytest.raises(ValueError, match=rf"mine\.toml: .*{re.escape(message)}"):
         resolve("abs", scenario=write(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("name", "key"), [("abs", "split"), ("abs", "jump"), ("esp", "patch_time")]
+)
+def test_a_patch_of_no_other_surface_is_refused(name, key):
+    scenario = "dry" if name == "abs" else "step-steer"
+    with pytest.raises(ValueError, match=f"{key} needs a second surface"):
+        vehgym.evaluate(name, "none", 1, scenario=scenario, conditions={key: 1})

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+import gymnasium
 import numpy as np
 
 from vehgym.control.choose import ControllerLike, choose
@@ -16,6 +17,7 @@ from vehgym.tasks import TASK_NAMES, get_task
 from vehgym.tasks.batch import MAX_SEED, Batch
 from vehgym.tasks.options import Options, resolve, whole_number
 from vehgym.tasks.scenario import default_scenario
+from vehgym.tasks.task import Task
 
 _ORIGIN = "the recording's meta"
 _OPTIONS = ("action", "observation", "history", "period", "dt", "reward")
@@ -53,8 +55,6 @@ def _rebuild(recording: Recording) -> Batch:
     """A batch of one whose next episode is the recorded one."""
     if not isinstance(recording, Recording):
         raise ValueError(f"rerun takes a Recording, not a {type(recording).__name__}")
-    if recording.meta.get("task") not in TASK_NAMES:
-        raise ValueError(f"only an episode of a task can be run again: {', '.join(TASK_NAMES)}")
     meta = recording.meta
     try:
         batch = Batch(_read_options(meta), 1, taped=True)
@@ -67,8 +67,19 @@ def _rebuild(recording: Recording) -> Batch:
     return batch
 
 
+def _find_task(meta: Mapping[str, Any]) -> Task:
+    spec = gymnasium.registry.get(meta.get("env_id", ""))
+    task = spec.kwargs.get("task") if spec else None
+    if not (isinstance(task, Task) or task in TASK_NAMES) or get_task(task).name != meta["task"]:
+        raise ValueError(
+            f"only an episode of a task can be run again: {', '.join(TASK_NAMES)}, or one of your"
+            " own after its `vehgym.register`"
+        )
+    return get_task(task)
+
+
 def _read_options(meta: Mapping[str, Any]) -> Options:
-    task = get_task(meta["task"])
+    task = _find_task(meta)
     base, patch = (validate(Surface, surface, _ORIGIN) for surface in meta["surfaces"])
     pins = {**meta["conditions"], "surface": base, "other_surface": patch}
     if "cycle" in meta:

@@ -40,8 +40,7 @@ def train(
         "resume": resume,
     }
     settings |= {"tensorboard": tensorboard}
-    if resume and (out / POLICY_FILE).exists() and not (out / CHECKPOINT_FILE).exists():
-        output.note(f"The run in {out} has already finished.")
+    finished = resume and (out / POLICY_FILE).exists() and not (out / CHECKPOINT_FILE).exists()
     try:
         policy = train_with_progress(
             task, out, algo=algo, seed=seed, recipe=recipe, **settings, **options
@@ -49,6 +48,8 @@ def train(
     except KeyboardInterrupt:
         output.note("Interrupted. Add --resume to the same command to go on.")
         raise Exit(130) from None
+    if finished:
+        output.note(f"The run in {out} has already finished.")
     if json:
         output.show_json({"policy": str(out / POLICY_FILE), **policy.manifest.training})
     else:

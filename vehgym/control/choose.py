@@ -131,7 +131,9 @@ def _from_gains(task: Task, path: Path) -> Choice:
 def _from_code(name: str, code: Any) -> Choice:
     if isinstance(code, type) and issubclass(code, Controller):
         return Choice(name, code, foreign=True)
-    if isinstance(code, Controller | type) or not callable(code):
+    if isinstance(code, Controller):
+        raise ValueError(f"pass the class {name}, not an instance: each batch builds its own")
+    if isinstance(code, type) or not callable(code):
         raise ValueError(f"controller {name} must be a function or a subclass of vehgym.Controller")
     return Choice(name, partial(FunctionController, function=code), batched=False, foreign=True)
 

@@ -61,7 +61,8 @@ def load_checkpoint(folder: Path) -> tuple[Journal, dict[str, np.ndarray]]:
 
 
 def check_same(found: Mapping[str, Any], wanted: Mapping[str, Any], folder: Path) -> None:
-    for name, value in wanted.items():
+    # The hash last, since a name says more about what differs.
+    for name, value in sorted(wanted.items(), key=lambda item: item[0] == "fingerprint"):
         if isinstance(value, Mapping) and isinstance(found.get(name), Mapping):
             check_same(found[name], value, folder)
         elif found.get(name) != value:

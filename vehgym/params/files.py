@@ -116,8 +116,10 @@ def _faults(model: type[BaseModel], error: ValidationError) -> Iterable[str]:
             yield f"{field} is missing"
         elif fault["type"] == "value_error":
             yield (f"{field}: " if field else "") + str(fault["ctx"]["error"])
+        elif fault["type"] == "too_long":
+            yield f"{field} has {len(fault['input'])} entries; at most {fault['ctx']['max_length']}"
         else:
-            yield f"{field} = {fault['input']!r}: {fault['msg'].removeprefix('Input ')}"
+            yield f"{field} = {fault['input']!r:.80}: {fault['msg'].removeprefix('Input ')}"
 
 
 def _keys(model: Any, location: tuple[int | str, ...]) -> list[str]:

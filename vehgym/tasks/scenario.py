@@ -91,6 +91,9 @@ def load_weights(task: Task, changes: Mapping[str, float] | None) -> dict[str, f
 
 def describe_cases(task: Task, scenario: Scenario) -> dict[str, Any]:
     """The fields of the `cases` record. Its size is fixed, so one kernel serves all scenarios."""
+    for case, (name, least) in product(scenario.cases, task.patches.items()):
+        if case.other_surface is None and case.ranges[name][1] >= least:
+            raise ValueError(f"{name} needs a second surface: set other_surface too")
     weights = np.cumsum([case.weight for case in scenario.cases])
     ranges = np.array([[case.ranges[c.name] for c in task.conditions] for case in scenario.cases])
     ranges = np.resize(ranges, (MAX_CASES, *ranges.shape[1:]))

@@ -98,6 +98,8 @@ class Task:
     longest_period: float = TICK
     episodes: int = 1000  # in an evaluation, by default
     failures: Mapping[str, float] = field(default_factory=dict)  # metrics, and their bad values
+    # Conditions that lay the other surface on the road, and the value from which they do.
+    patches: Mapping[str, float] = field(default_factory=dict)
     # preview(tiles, env, knots, period). A task that has it follows a trip, and takes cycles.
     preview: Callable[..., Trip] | None = None
 

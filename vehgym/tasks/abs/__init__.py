@@ -71,5 +71,6 @@ TASK = Task(
     begin=begin,
     tick=tick,
     describe=describe,
+    patches={"split": 0.5, "jump": 1e-9},
     failures={"stopped": 0.0, "spun": 1.0},
 )

@@ -95,5 +95,6 @@ TASK = Task(
     begin=begin,
     tick=tick,
     describe=describe,
+    patches={"patch_time": 1e-9},
     failures={"spun": 1.0, "rolled": 1.0},
 )
