@@ -1,11 +1,9 @@
-"""Cost and error of the three tire models, ABS on each, and the cost and accuracy of a fit.
+"""Cost and error of the three tire models, ABS on each, and the accuracy of a fit.
 
 Run it on an idle machine: python benchmarks/tires.py [FILE.tir]
 """
 
 import sys
-import tempfile
-import time
 import timeit
 from functools import partial
 from pathlib import Path
@@ -23,7 +21,7 @@ from vehgym.sim import tire_arrays, tire_model
 from vehgym.sim.layout import pack
 
 POINTS, EPISODES = 2048, 1000
-FIT_ROWS, FIT_TRIALS, TRIAL_ROWS = 100_000, 400, 1000
+FIT_TRIALS, TRIAL_ROWS = 400, 1000
 TRUTH = {"cx": 1e5, "cy": 8e4, "mu": 1.0}
 
 
@@ -101,23 +99,12 @@ def repeat_fits() -> Table:
     return table
 
 
-def time_fit() -> float:
-    columns = measurements(FIT_ROWS, 0)
-    with tempfile.TemporaryDirectory() as folder:
-        path, rows = Path(folder) / "rig.csv", np.transpose(list(columns.values()))
-        np.savetxt(path, rows, "%.6g", ",", header=",".join(columns), comments="")
-        start = time.perf_counter()
-        vehgym.tire.fit(path)
-        return time.perf_counter() - start
-
-
 def main() -> None:
     console = Console()
     path = Path(sys.argv[1]) if sys.argv[1:] else ASSETS / "tires" / "magic.tir"
     console.print(compare_models(path))
     console.print(f"Mean braking efficiency in {EPISODES} stops:", compare_controllers(path))
     console.print(f"{FIT_TRIALS} fits of {TRIAL_ROWS} rows:", repeat_fits())
-    console.print(f"Reading and fitting {FIT_ROWS} rows: {time_fit():.2f} s")
 
 
 if __name__ == "__main__":
