@@ -132,13 +132,7 @@ def test_the_torque_cut_stops_a_spinning_wheel():
 
 
 def test_every_condition_changes_the_episode():
-    driven = {
-        "robot": 0,
-        "course": 1.5,
-        "cornering": 0.1,
-        "patch_time": 0.5,
-        "other_surface": "wet",
-    }
+    driven = {"robot": 0, "course": 1.5, "cornering": 0.1, "patch_time": 0.5}
     bases = [
         {**STEADY, "amplitude": 3, "frequency": 0.7, "time_limit": 3},
         {**STEADY, "amplitude": 3, "throttle": 0.3, "speed": 18, "time_limit": 3},
@@ -146,7 +140,8 @@ def test_every_condition_changes_the_episode():
     ]
 
     def outcome(base, **changes):
-        return score("rule", 1, scenario="step-steer", conditions=base | changes)
+        pins = base | changes | {"other_surface": "wet"}
+        return score("rule", 1, scenario="step-steer", conditions=pins)
 
     plain = [outcome(base) for base in bases]
     for condition in TASK.conditions:
