@@ -5,6 +5,8 @@ import re
 import runpy
 from pathlib import Path
 
+from llvmlite.binding import get_host_cpu_features
+
 from vehgym.storage import replacing
 from vehgym.tasks.threads import usable_cores
 
@@ -30,4 +32,6 @@ def machine() -> str:
     info = Path("/proc/cpuinfo")
     names = re.findall(r"model name\s*: (.*)", info.read_text()) if info.exists() else []
     name = names[0] if names else platform.processor()
-    return f"{name}, {usable_cores()} cores, Python {platform.python_version()}"
+    has = get_host_cpu_features()
+    vectors = " with AVX-512" if has.get("avx512f") else " with AVX2" if has.get("avx2") else ""
+    return f"{name}{vectors}, {usable_cores()} cores, Python {platform.python_version()}"
