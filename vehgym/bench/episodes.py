@@ -71,13 +71,15 @@ def evaluate_seeds(
     """If `guarded`, a user's controller may fail: see `controller_failed` and `meta["errors"]`."""
     names = list(options.task.results)
     table, failed, errors = np.empty((len(names), len(seeds))), np.zeros(len(seeds)), {}
-    shares = 1 if choice.foreign or not choice.batched else _shares(options, len(seeds))
+    shares = _shares(options, choice, len(seeds))
     finished: deque[int] = deque()  # counts that `progress` has yet to hear, in the caller's thread
     abort = Event()
 
     def report() -> None:
-        while finished and progress is not None:
-            progress(finished.popleft())
+        while finished:
+            count = finished.popleft()
+            if progress is not None:
+                progress(count)
 
     def run_share(first: int, end: int) -> int:
         own = {name: values[first:end] for name, values in (given or {}).items()}
@@ -111,8 +113,10 @@ def evaluate_seeds(
     return Results(figures, meta)
 
 
-def _shares(options: Options, episodes: int) -> int:
+def _shares(options: Options, choice: Choice, episodes: int) -> int:
     """Threads with a batch and a controller each: the controller's time is then shared too."""
+    if choice.foreign or not choice.batched:  # a user's code stays in the caller's thread
+        return 1
     if parent_process() is not None:  # a worker: its siblings have the other cores
         return 1
     worthwhile = episodes * options.ticks_per_decision // _LEAST_SHARE

@@ -27,10 +27,10 @@ def estimate(
     from vehgym.ecu.log import estimate
     from vehgym.figures import check_picture, save_figure
     from vehgym.sim.recording import check_destination
+    from vehgym.storage import check_distinct
 
-    if out is not None and out.exists() and log.exists() and out.samefile(log):
-        raise ValueError(f"{out} is the log itself; choose another file")
     if out is not None:
+        check_distinct([log], [out])
         check_destination(out)
     if plot is not None:
         check_picture(plot)

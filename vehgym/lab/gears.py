@@ -12,9 +12,7 @@ from vehgym.params.assets import quantity
 from vehgym.params.gear_train import GearTrain
 from vehgym.params.gearbox import INPUT, OUTPUT, Gearbox, Inertia, Mesh
 from vehgym.sim.driveline import CLUTCH_COUNT
-from vehgym.sim.driveline_model import (
-    arrange_ports,
-)
+from vehgym.sim.driveline_model import arrange_ports
 from vehgym.sim.recording import Recording
 
 

@@ -99,8 +99,9 @@ class Learner(ABC):
         if not all((np.abs(array) < _LARGEST).all() for array in state.values()):
             raise ValueError("a number is not finite, or far too large")
         self.model.policy.load_state_dict(under("network"))
+        scalars = under("scalar")
         for name, tensor in self.scalars().items():
-            tensor.data.copy_(under("scalar")[name])
+            tensor.data.copy_(scalars[name])
         for number, optimizer in enumerate(self.optimizers()):
             moments: dict[int, dict[str, torch.Tensor]] = {}
             for name, tensor in under(f"optimizer{number}").items():

@@ -9,7 +9,7 @@ import pygame
 from PIL import Image
 
 from vehgym.sim.recording import Recording
-from vehgym.storage import PathLike, replacing
+from vehgym.storage import PathLike, check_name, replacing
 from vehgym.viewer import theme, video
 from vehgym.viewer.gif import choose_palette, frame_delays, write_gif
 from vehgym.viewer.picture import SIZE, Picture, Size, check_size
@@ -24,10 +24,8 @@ _PALETTE_SAMPLES = 4
 
 def check_clip_name(path: PathLike) -> str:
     """Returns its suffix."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in LONGEST:
-        raise ValueError(f"cannot write {path}: a clip's name must end in .gif, .mp4 or .png")
-    return suffix
+    check_name(path, "a clip", *LONGEST)
+    return Path(path).suffix.lower()
 
 
 def write_clip(

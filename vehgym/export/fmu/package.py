@@ -25,7 +25,7 @@ from vehgym.params.vehicle import Vehicle, load_vehicle
 from vehgym.sim.conditions import Condition
 from vehgym.sim.layout import LANES, TICK
 from vehgym.sim.model import DEFAULT_STEP
-from vehgym.storage import PathLike, check_writable, replacing
+from vehgym.storage import PathLike, check_name, check_writable, replacing
 
 KINDS = ("car", "declutched", "tire")
 
@@ -44,8 +44,7 @@ def export_fmu(
     """
     if kind not in KINDS:
         raise unknown("kind of FMU", kind, KINDS)
-    if Path(out).suffix.lower() != ".fmu":
-        raise ValueError(f"cannot write {out}: an FMU's name ends in .fmu")
+    check_name(out, "an FMU", ".fmu")
     car, ground = load_vehicle(vehicle), load_surface(surface)
     if kind != "tire":
         model = describe_car(car, ground, dt, kind == "car" and car.driveline is not None)
