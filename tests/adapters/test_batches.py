@@ -7,7 +7,7 @@ import numba
 import numpy as np
 import pytest
 from gymnasium.vector import AutoresetMode
-from support import ACTION_KINDS, TASKS, random_actions
+from support import ACTION_KINDS, TASKS, VEHICLES, random_actions
 
 import vehgym
 from vehgym.physics.compiler import OPTIONS
@@ -98,6 +98,22 @@ def test_sb3_equals_its_own_dummy_vec_env(task, kind):
                 assert_same(info, expected)
     for ours, theirs in kept:  # compared last, so that a reused buffer shows
         assert_same(ours, theirs)
+
+
+@pytest.mark.parametrize("vehicle", VEHICLES)
+def test_violent_actions_keep_everything_finite_and_in_bounds(task, vehicle):
+    envs = gym.make_vec(task.env_id, 96, vehicle=vehicle, observation="state")
+    envs.reset(seed=0)
+    space, rng = envs.action_space, np.random.default_rng(0)
+    ends = (0, space.high) if space.dtype.kind == "i" else (-5.0, 5.0)
+    for _ in range(30):
+        actions = np.where(rng.random(space.shape) < 0.6, *ends[::-1])
+        for _ in range(rng.integers(1, 60) // round(task.period * 100) + 1):
+            observations, rewards, *_ = envs.step(actions)
+            assert observations in envs.observation_space
+            assert np.isfinite(rewards).all()
+    car = envs.batch.tiles["car"]
+    assert all(np.isfinite(car[name]).all() for name in car.dtype.names)
 
 
 def test_one_bad_action_stops_every_thread_before_any_step(task):

@@ -41,6 +41,13 @@ def test_preview_is_the_best_baseline(on_cycles, cycle):
 
 
 @pytest.mark.xdist_group("cycles")
+@pytest.mark.parametrize("cycle", [name for name in CYCLES if name != "hwfet"])
+def test_the_agent_beats_the_map(on_cycles, cycle):
+    """On HWFET it does not; the results page says so."""
+    assert on_cycles["agent", cycle]["score"].mean() > on_cycles["map", cycle]["score"].mean()
+
+
+@pytest.mark.xdist_group("cycles")
 def test_over_the_cycles_the_agent_closes_half_of_the_gap_from_the_map_to_preview(on_cycles):
     agent, plain, preview = (
         sum(on_cycles[name, cycle]["score"].mean() for cycle in CYCLES)
